@@ -1,0 +1,12 @@
+# `make demo` runs the example; `make demo IA=NAME` chooses its adapter.
+
+HELLO := $(BUILD)/examples/hello
+
+$(HELLO): $(BUILD)/obj/examples/hello.o $(LIBDAT)
+	$(link_program)
+
+.PHONY: demo
+demo: all
+	@BUILD=$(BUILD) examples/demo $(IA)
+
+PRODUCTS += $(HELLO)
