@@ -17,9 +17,9 @@ typedef DAT_UINT32 DAT_RETURN;
 #define DAT_TYPE_MASK 0x3fff0000
 #define DAT_SUBTYPE_MASK 0x0000ffff
 
-#define DAT_IS_WARNING(status) (DAT_CLASS_WARNING & (DAT_UINT32)(status))
-#define DAT_GET_TYPE(status) (DAT_TYPE_MASK & (DAT_UINT32)(status))
-#define DAT_GET_SUBTYPE(status) (DAT_SUBTYPE_MASK & (DAT_UINT32)(status))
+#define DAT_IS_WARNING(status) ((DAT_UINT32)(status)&DAT_CLASS_WARNING)
+#define DAT_GET_TYPE(status) ((DAT_UINT32)(status)&DAT_TYPE_MASK)
+#define DAT_GET_SUBTYPE(status) ((DAT_UINT32)(status)&DAT_SUBTYPE_MASK)
 
 typedef enum dat_return_type {
 	DAT_SUCCESS = 0x00000000,

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Loads provider libraries. They are never unloaded, because a thread may still be inside. */
+#ifndef DAT_LOADER_H
+#define DAT_LOADER_H
+
+#include <stdbool.h>
+
+#include <dat2/dat_registry.h>
+
+/* Either may be null: a provider can also register from its constructor. */
+struct dat_library {
+	DAT_PROVIDER_INIT_FUNC init;
+	DAT_PROVIDER_FINI_FUNC fini;
+};
+
+/* On failure, dlerror() says why. Hold no lock: this takes the dynamic loader's. */
+bool dat_library_load(const char *name, struct dat_library *library);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes the registry's messages to stderr or syslog. */
+#include "dat/log.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <syslog.h>
+
+#define MAX_MESSAGE 1024
+
+/* The bits of DAT_DBG_DEST. */
+enum {
+	TO_STDERR = 0x1,
+	TO_SYSLOG = 0x2,
+};
+
+struct past_error {
+	struct past_error *next;
+	char text[];
+};
+
+static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
+static unsigned long types;
+static unsigned long destinations;
+
+/* Only ever grows. A release store of the head publishes a node to the acquire load. */
+static struct past_error *_Atomic past_errors;
+
+static unsigned long read_mask(const char *variable, unsigned long fallback)
+{
+	const char *text = secure_getenv(variable);
+	unsigned long mask;
+	char *end;
+
+	if (!text || !*text)
+		return fallback;
+	mask = strtoul(text, &end, 0);
+	if (!*end)
+		return mask;
+	fprintf(stderr, "libdat2: %s is not a number, so %lu is used\n", variable, fallback);
+	return fallback;
+}
+
+static void read_settings(void)
+{
+	types = read_mask("DAT_DBG_TYPE", DAT_LOG_ERROR);
+	destinations = read_mask("DAT_DBG_DEST", TO_STDERR);
+}
+
+static bool wanted(enum dat_log_type type)
+{
+	pthread_once(&settings_once, read_settings);
+	return types & type;
+}
+
+static void emit(enum dat_log_type type, const char *message)
+{
+	char line[MAX_MESSAGE * sizeof("\\xff")];
+	char *out = line;
+
+	for (const unsigned char *in = (const unsigned char *)message; *in; in++) {
+		if (*in < ' ' || *in == 0x7f)
+			out += sprintf(out, "\\x%02x", *in);
+		else
+			*out++ = (char)*in;
+	}
+	*out = '\0';
+
+	if (destinations & TO_STDERR)
+		fprintf(stderr, "libdat2: %s\n", line);
+	if (destinations & TO_SYSLOG)
+		syslog(type == DAT_LOG_ERROR ? LOG_ERR : LOG_DEBUG, "libdat2: %s", line);
+}
+
+void dat_log(enum dat_log_type type, const char *format, ...)
+{
+	char message[MAX_MESSAGE];
+	va_list args;
+
+	if (!wanted(type))
+		return;
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	emit(type, message);
+}
+
+/* Remembers the message, and returns whether it is new. */
+static bool remember(const char *message)
+{
+	struct past_error *head = atomic_load_explicit(&past_errors, memory_order_acquire);
+	size_t size = strlen(message) + 1;
+	struct past_error *error;
+
+	for (error = head; error; error = error->next) {
+		if (strcmp(error->text, message) == 0)
+			return false;
+	}
+	error = malloc(sizeof(*error) + size);
+	if (!error)
+		return true;
+	memcpy(error->text, message, size);
+	do
+		error->next = head;
+	while (!atomic_compare_exchange_weak(&past_errors, &head, error));
+	return true;
+}
+
+void dat_log_once(const char *format, ...)
+{
+	char message[MAX_MESSAGE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	if (wanted(DAT_LOG_ERROR) && remember(message))
+		emit(DAT_LOG_ERROR, message);
+}

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Holds the host's dat.conf, lists it, and resolves IA names against it. */
+#include "dat/registry.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "dat/conf_search.h"
+#include "dat/convention.h"
+#include "dat/log.h"
+#include "dat/status.h"
+
+/* Some other kind of file would otherwise flood the terminal. */
+#define MAX_ERRORS_SHOWN 20
+
+/* Read at first use, and never changed or freed. */
+static struct dat_conf host_conf;
+static pthread_once_t host_conf_once = PTHREAD_ONCE_INIT;
+
+static void log_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *context)
+{
+	enum dat_log_type type = DAT_LOG_CONF;
+	unsigned int *errors = context;
+
+	if (diagnostic->severity == DAT_CONF_ERROR && ++*errors <= MAX_ERRORS_SHOWN)
+		type = DAT_LOG_ERROR;
+	if (diagnostic->line)
+		dat_log(type, "%s:%u: %s", diagnostic->path, diagnostic->line, diagnostic->cause);
+	else
+		dat_log(type, "%s: %s", diagnostic->path, diagnostic->cause);
+}
+
+static void read_host_conf(void)
+{
+	unsigned int errors = 0;
+
+	dat_conf_search(&host_conf, log_diagnostic, &errors);
+	if (errors > MAX_ERRORS_SHOWN)
+		dat_log(DAT_LOG_ERROR, "%u more errors; DAT_DBG_TYPE=5 shows them all",
+			errors - MAX_ERRORS_SHOWN);
+	if (host_conf.count > 0)
+		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf.entries[0]->path,
+			host_conf.count);
+}
+
+static const struct dat_conf *get_host_conf(void)
+{
+	pthread_once(&host_conf_once, read_host_conf);
+	return &host_conf;
+}
+
+DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
+				       DAT_PROVIDER_INFO *list[])
+{
+	const struct dat_conf *conf = get_host_conf();
+	DAT_RETURN status = DAT_SUCCESS;
+	DAT_COUNT listed = 0;
+
+	if (!count)
+		return dat_bad_parameter(DAT_INVALID_ARG2);
+	if (capacity <= 0)
+		status = dat_bad_parameter(DAT_INVALID_ARG1);
+	else if (!list)
+		status = dat_bad_parameter(DAT_INVALID_ARG3);
+
+	/* After a fault, go on counting: the total tells the caller how much room to make. */
+	for (size_t i = 0; i < conf->count; i++) {
+		if (conf->entries[i]->role != DAT_CONF_LISTED)
+			continue;
+		if (status == DAT_SUCCESS) {
+			if (listed == capacity)
+				break;
+			if (list[listed])
+				*list[listed] = conf->entries[i]->key;
+			else
+				status = dat_bad_parameter(DAT_INVALID_ARG3);
+		}
+		listed++;
+	}
+	*count = listed;
+	return status;
+}
+
+bool dat_request_init(DAT_PROVIDER_INFO *request, const char *name, DAT_UINT32 major,
+		      DAT_UINT32 minor, DAT_BOOLEAN thread_safe)
+{
+	*request = (DAT_PROVIDER_INFO){ "", major, minor, thread_safe };
+	return name && memccpy(request->ia_name, name, '\0', sizeof(request->ia_name));
+}
+
+static const struct dat_conf_entry *find_name(const struct dat_conf *conf, const char *name)
+{
+	for (size_t i = 0; i < conf->count; i++) {
+		if (strcmp(conf->entries[i]->key.ia_name, name) == 0)
+			return conf->entries[i];
+	}
+	return NULL;
+}
+
+static const char *thread_safety_word(const DAT_PROVIDER_INFO *key)
+{
+	return key->is_thread_safe ? "threadsafe" : "nonthreadsafe";
+}
+
+/* An unknown name is no error worth printing: consumers probe for names. */
+static DAT_RETURN refuse_request(const struct dat_conf *conf, const struct dat_match *match)
+{
+	const DAT_PROVIDER_INFO *request = match->request;
+	const struct dat_conf_entry *entry = find_name(conf, request->ia_name);
+
+	if (match->miss != DAT_NAME_NOT_REGISTERED)
+		dat_log_once("%s is u%u.%u %s in dat.conf, but the program needs u%u.%u %s",
+			     request->ia_name, match->best.dapl_version_major,
+			     match->best.dapl_version_minor, thread_safety_word(&match->best),
+			     request->dapl_version_major, request->dapl_version_minor,
+			     thread_safety_word(request));
+	else if (entry)
+		dat_log_once("%s:%u: %s cannot be opened, because it is %s", entry->path,
+			     entry->line, request->ia_name,
+			     entry->role == DAT_CONF_KERNEL ? "for the kernel" : "nondefault");
+	return dat_error(DAT_PROVIDER_NOT_FOUND, match->miss);
+}
+
+/* Starts the first of the key's entries whose library loads. */
+static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER_INFO *key,
+				 struct dat_registration **registration)
+{
+	char first_fault[512] = "";
+	struct dat_library library;
+
+	for (size_t i = 0; i < conf->count; i++) {
+		const struct dat_conf_entry *entry = conf->entries[i];
+
+		if (!dat_conf_usable(entry) || !dat_conf_same_key(&entry->key, key))
+			continue;
+		if (!dat_library_load(entry->library, &library)) {
+			if (!*first_fault)
+				snprintf(first_fault, sizeof(first_fault), "%s", dlerror());
+			continue;
+		}
+		*registration = dat_registration_start(key, &library, entry->ia_params);
+		if (*registration)
+			return DAT_SUCCESS;
+		/* This is how a provider says that the device is absent. */
+		if (library.init)
+			return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
+		if (!*first_fault)
+			snprintf(first_fault, sizeof(first_fault), "%s: it has no %s",
+				 entry->library, DAT_PROVIDER_INIT_FUNC_STR);
+	}
+	if (!*first_fault)
+		return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
+	/* Without the IA name, so that a library with many entries is reported once. */
+	dat_log_once("cannot load a provider: %s; install it, or correct field 5 in dat.conf",
+		     first_fault);
+	return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE);
+}
+
+DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
+				struct dat_registration **registration)
+{
+	struct dat_match match = dat_match_start(request);
+	const struct dat_conf *conf = get_host_conf();
+	struct dat_convention convention;
+	struct dat_conf_entry *implied_entry = &convention.entry;
+	const struct dat_conf implied_conf = { &implied_entry, 1 };
+
+	if (!find_name(conf, request->ia_name) &&
+	    dat_convention_resolve(request->ia_name, &convention))
+		conf = &implied_conf;
+
+	for (size_t i = 0; i < conf->count; i++) {
+		if (dat_conf_usable(conf->entries[i]))
+			dat_match_offer(&match, &conf->entries[i]->key);
+	}
+	dat_registration_offer_all(&match);
+	if (match.miss != DAT_NO_SUBTYPE)
+		return refuse_request(conf, &match);
+
+	*registration = dat_registration_get(&match.best);
+	return *registration ? DAT_SUCCESS : start_provider(conf, &match.best, registration);
+}
