@@ -115,8 +115,6 @@ static int load_text(struct dat_conf_parser *parser, char *buffer)
 	parser->next = buffer;
 	parser->end = buffer + size;
 	parser->next_line = 1;
-	if (memchr(buffer, '\r', size))
-		dat_conf_say(parser, DAT_CONF_NOTE, "other readers want LF line ends, not CRLF");
 	return 0;
 }
 

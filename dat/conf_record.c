@@ -54,7 +54,13 @@ static void finish_line(struct dat_conf_parser *parser)
 {
 	while (!at_line_end(parser, parser->next))
 		parser->next++;
-	parser->next += *parser->next == '\r';
+	if (*parser->next == '\r') {
+		if (!parser->seen_cr)
+			dat_conf_say(parser, DAT_CONF_NOTE,
+				     "other readers want LF line ends, not CRLF");
+		parser->seen_cr = true;
+		parser->next++;
+	}
 	parser->next += *parser->next == '\n';
 	parser->next_line++;
 }

@@ -34,6 +34,7 @@ struct dat_conf_parser {
 	const char *next;
 	const char *end;
 	unsigned int next_line;
+	bool seen_cr;
 
 	/* The current record: one line, or several joined by backslashes. */
 	unsigned int line;

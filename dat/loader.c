@@ -8,9 +8,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
+#include "dat/lock.h"
 #include "dat/log.h"
+
+/* Later opens stay out of the dynamic loader, whose state a concurrent fork can catch half-made. */
+struct loaded {
+	SLIST_ENTRY(loaded) link;
+	struct dat_library library;
+	char name[];
+};
+
+static SLIST_HEAD(, loaded) loaded_libraries; /* under the table lock */
 
 static const char *own_name;
 static char own_directory[PATH_MAX];
@@ -41,7 +52,7 @@ static void join_global_scope(void)
 		dlclose(self);
 }
 
-bool dat_library_load(const char *name, struct dat_library *library)
+static bool load(const char *name, struct dat_library *library)
 {
 	char beside[PATH_MAX];
 	int length = snprintf(beside, sizeof(beside), "%s/%s", own_directory, name);
@@ -59,5 +70,44 @@ bool dat_library_load(const char *name, struct dat_library *library)
 		return false;
 	library->init = (DAT_PROVIDER_INIT_FUNC)dlsym(handle, DAT_PROVIDER_INIT_FUNC_STR);
 	library->fini = (DAT_PROVIDER_FINI_FUNC)dlsym(handle, DAT_PROVIDER_FINI_FUNC_STR);
+	return true;
+}
+
+static bool recall(const char *name, struct dat_library *library)
+{
+	struct loaded *loaded;
+
+	dat_lock_tables();
+	SLIST_FOREACH(loaded, &loaded_libraries, link) {
+		if (strcmp(loaded->name, name) == 0) {
+			*library = loaded->library;
+			break;
+		}
+	}
+	dat_unlock_tables();
+	return loaded;
+}
+
+static void remember(const char *name, const struct dat_library *library)
+{
+	size_t size = strlen(name) + 1;
+	struct loaded *loaded = malloc(sizeof(*loaded) + size);
+
+	if (!loaded)
+		return;
+	loaded->library = *library;
+	memcpy(loaded->name, name, size);
+	dat_lock_tables();
+	SLIST_INSERT_HEAD(&loaded_libraries, loaded, link);
+	dat_unlock_tables();
+}
+
+bool dat_library_load(const char *name, struct dat_library *library)
+{
+	if (recall(name, library))
+		return true;
+	if (!load(name, library))
+		return false;
+	remember(name, library);
 	return true;
 }
