@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Finds and prints IA addresses. */
+#include "dapl/address.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+
+#include "dapl/log.h"
+
+struct dapl_address_text dapl_address_text(const union dapl_address *address)
+{
+	const uint16_t port = dapl_address_port(address);
+	char host[INET6_ADDRSTRLEN] = "?";
+	struct dapl_address_text result;
+
+	getnameinfo(&address->any, dapl_address_size(address), host, sizeof(host), NULL, 0,
+		    NI_NUMERICHOST);
+	if (port)
+		snprintf(result.text, sizeof(result.text),
+			 address->any.sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u", host, port);
+	else
+		snprintf(result.text, sizeof(result.text), "%s", host);
+	return result;
+}
+
+socklen_t dapl_address_size(const union dapl_address *address)
+{
+	return address->any.sa_family == AF_INET6 ? sizeof(address->in6) : sizeof(address->in);
+}
+
+_Static_assert(offsetof(struct sockaddr_in, sin_port) == offsetof(struct sockaddr_in6, sin6_port),
+	       "both families keep the port in one place");
+
+uint16_t dapl_address_port(const union dapl_address *address)
+{
+	return ntohs(address->in.sin_port);
+}
+
+union dapl_address dapl_address_with_port(const union dapl_address *address, uint16_t port)
+{
+	union dapl_address result = *address;
+
+	result.in.sin_port = htons(port);
+	return result;
+}
+
+bool dapl_address_import(const struct sockaddr *given, union dapl_address *address)
+{
+	/* DAPL 2.1.10's CMA provider never looked at the family, so consumers may leave it 0. */
+	if (given->sa_family != AF_INET && given->sa_family != AF_UNSPEC)
+		return false;
+	memset(address, 0, sizeof(*address));
+	address->in.sin_family = AF_INET;
+	memcpy(&address->in.sin_addr, (const char *)given + offsetof(struct sockaddr_in, sin_addr),
+	       sizeof(address->in.sin_addr));
+	return true;
+}
+
+int dapl_address_choose(unsigned int (*rank)(const char *netdev, unsigned int flags,
+					     const void *context),
+			const void *context, union dapl_address *address)
+{
+	struct ifaddrs *all;
+	unsigned int best = 0;
+
+	if (getifaddrs(&all))
+		return errno;
+	for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
+		if (!one->ifa_addr || one->ifa_addr->sa_family != AF_INET)
+			continue;
+		const unsigned int score = rank(one->ifa_name, one->ifa_flags, context);
+
+		if (score > best && dapl_address_import(one->ifa_addr, address))
+			best = score;
+	}
+	freeifaddrs(all);
+	return best ? 0 : EADDRNOTAVAIL;
+}
+
+static unsigned int has_name(const char *netdev, DAPL_UNUSED unsigned int flags, const void *name)
+{
+	return strcmp(netdev, name) == 0;
+}
+
+int dapl_address_of_netdev(const char *netdev, union dapl_address *address)
+{
+	const int error = dapl_address_choose(has_name, netdev, address);
+
+	return error == EADDRNOTAVAIL && !if_nametoindex(netdev) ? ENODEV : error;
+}
+
+static bool is_this_host(const char *name)
+{
+	struct utsname host;
+
+	return uname(&host) == 0 && strcasecmp(host.nodename, name) == 0;
+}
+
+DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address)
+{
+	const int error = dapl_address_of_netdev(name, address);
+
+	if (!error)
+		return DAT_SUCCESS;
+	if (error == EADDRNOTAVAIL)
+		return dapl_fail(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNREACHABLE),
+				 "interface %s has no IPv4 address", name);
+	if (error != ENODEV)
+		return dapl_fail_errno(error, "cannot list the network interfaces");
+
+	const struct addrinfo hints = { .ai_family = AF_INET,
+					.ai_flags = is_this_host(name) ? 0 : AI_NUMERICHOST };
+	struct addrinfo *found;
+
+	if (getaddrinfo(name, NULL, &hints, &found))
+		return dapl_fail(DAPL_ABSENT, "this host has no interface named %s", name);
+	dapl_address_import(found->ai_addr, address);
+	freeaddrinfo(found);
+	return DAT_SUCCESS;
+}

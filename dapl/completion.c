@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The completions that are not ordinary: failed, hidden, shared, or of an IB extension. */
+#include "dapl/completion.h"
+
+#include "dapl/ep.h"
+#include "dapl/srq.h"
+
+static DAT_IB_EXT_TYPE extension_type(uint32_t operation)
+{
+	switch (operation) {
+	case DAT_IB_DTO_FETCH_ADD:
+		return DAT_IB_FETCH_AND_ADD;
+	case DAT_IB_DTO_CMP_SWAP:
+		return DAT_IB_CMP_AND_SWAP;
+	case DAT_IB_DTO_RDMA_WRITE_IMMED:
+		return DAT_IB_RDMA_WRITE_IMMED;
+	default:
+		/* Also for a send's immediate, as consumers of DAPL 2.1.10 have always seen it. */
+		return DAT_IB_RDMA_WRITE_IMMED_DATA;
+	}
+}
+
+static void describe_extension(DAT_EVENT *event, const struct dapl_completion *completion)
+{
+	DAT_DTO_COMPLETION_EVENT_DATA *const dto = &event->event_data.dto_completion_event_data;
+
+	if (completion->arrival == DAPL_WRITE_WITH_IMMEDIATE)
+		dto->operation = (DAT_DTOS)DAT_IB_DTO_RECV_IMMED;
+	else if (completion->arrival == DAPL_SEND_WITH_IMMEDIATE)
+		dto->operation = (DAT_DTOS)DAT_IB_DTO_RECV_MSG_IMMED;
+
+	const DAT_IB_EXTENSION_EVENT_DATA extension = {
+		.type = extension_type(dto->operation),
+		.status = (DAT_IB_STATUS)completion->status,
+		.val.immed.data = completion->arrival ? completion->immediate : 0,
+	};
+
+	_Static_assert(sizeof(extension) <= sizeof(event->event_extension_data), "it must fit");
+	event->event_number = (DAT_EVENT_NUMBER)DAT_IB_DTO_EVENT;
+	memcpy(event->event_extension_data, &extension, sizeof(extension));
+}
+
+static struct dapl_ep *find_ep(const struct dapl_evd *evd, const struct dapl_completion *completion)
+{
+	const struct dapl_queue *queue;
+
+	if (!(completion->work->traits & DAPL_WORK_SHARED))
+		return completion->work->queue->ep;
+	LIST_FOREACH(queue, &evd->feeders, feeder)
+		if (queue->qp_number == completion->qp_number)
+			return queue->ep;
+	return NULL;
+}
+
+static void note_failure(const struct dapl_evd *evd, struct dapl_completion *completion)
+{
+	completion->length = completion->work->length = 0;
+	if (completion->status == DAT_DTO_ERR_FLUSHED)
+		return;
+
+	struct dapl_ep *const ep = find_ep(evd, completion);
+
+	if (ep)
+		dapl_ep_note_failure(ep, completion->status);
+}
+
+DAPL_NOINLINE bool dapl_complete(struct dapl_evd *evd, struct dapl_completion completion,
+				 DAT_EVENT *event)
+{
+	struct dapl_work *const work = completion.work;
+	const bool shared = work->traits & DAPL_WORK_SHARED;
+	const bool hidden =
+		work->traits & (completion.status ? DAPL_WORK_MARKER : DAPL_WORK_SUPPRESSED);
+
+	if (completion.status)
+		note_failure(evd, &completion);
+	if (!hidden) {
+		/* DAPL 2.1.10 names the SRQ where the EP is expected; consumers have adapted. */
+		dapl_event_describe(event, evd, shared ? (void *)work->srq : work->queue->ep,
+				    &completion);
+		if (completion.arrival || (work->traits & DAPL_WORK_EXTENSION))
+			describe_extension(event, &completion);
+	}
+	if (shared)
+		dapl_srq_release(work);
+	else
+		dapl_work_release(work);
+	return !hidden;
+}

@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The endpoint's state machine. Consumer calls, the manager's reports and the timer all run under
+ * the device's mutex, so an attempt ends in exactly one event, and so does a connection.
+ */
+#include "dapl/cr.h"
+#include "dapl/ep.h"
+#include "dapl/log.h"
+
+/* A drain polls, because the completion events are the consumer's. */
+enum {
+	FIRST_POLL_MS = 1,
+	LONGEST_POLL_MS = 32
+};
+/* The peer's farewell can overtake its acknowledgement of our last request. */
+enum {
+	LINGER_MS = 50
+};
+
+static const struct dapl_private_data no_data;
+
+static struct dapl_reactor *reactor_of(const struct dapl_ep *ep)
+{
+	return &dapl_device_of(&ep->object)->reactor;
+}
+
+static void post_event(struct dapl_ep *ep, DAT_EVENT_NUMBER number, uint32_t size)
+{
+	const DAT_EVENT event = {
+		.event_number = number,
+		.event_data.connect_event_data = { .ep_handle = ep,
+						   .private_data_size = (DAT_COUNT)size,
+						   .private_data = ep->private_data },
+	};
+
+	dapl_log(DAPL_LOG_EP, "EP %p to %s: connection event %#x", (void *)ep,
+		 dapl_address_text(&ep->peer).text, number);
+	dapl_evd_post(ep->config.connect_evd, &event);
+}
+
+/* A consumer may read as much as the limit, whatever the size. */
+static uint32_t keep_private_data(struct dapl_ep *ep, struct dapl_private_data data)
+{
+	const uint32_t size = MIN(data.size, (uint32_t)sizeof(ep->private_data));
+
+	memset(ep->private_data, 0, sizeof(ep->private_data));
+	if (size)
+		memcpy(ep->private_data, data.bytes, size);
+	return size;
+}
+
+static void tear_down(struct dapl_ep *ep)
+{
+	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
+	dapl_ep_retire_qp(ep);
+	dapl_reactor_cancel(reactor_of(ep), &ep->failure_task);
+	if (ep->connection)
+		dapl_cm_release(ep->connection);
+	ep->connection = NULL;
+	ep->state = DAT_EP_STATE_DISCONNECTED;
+}
+
+static void finish(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
+{
+	const bool consumer_asked = ep->state == DAT_EP_STATE_DISCONNECT_PENDING;
+
+	tear_down(ep);
+	/* The peer may hang up over a failed transfer before the consumer has polled it. */
+	if (event == DAT_CONNECTION_EVENT_DISCONNECTED && ep->failed && !consumer_asked)
+		event = DAT_CONNECTION_EVENT_BROKEN;
+	post_event(ep, event, 0);
+}
+
+static void continue_drain(struct dapl_ep *ep)
+{
+	const uint64_t patience =
+		dapl_device_of(&ep->object)->settings.disconnect_timeout_ms * DAPL_MILLISECOND;
+	const uint32_t outstanding = dapl_ep_poll_requests(ep);
+	struct dapl_drain *const drain = &ep->drain;
+	const uint64_t now = dapl_now();
+
+	if (outstanding != drain->outstanding && !drain->peer_left)
+		drain->deadline = now + patience;
+	drain->outstanding = outstanding;
+	if (!outstanding || ep->failed || now >= drain->deadline) {
+		finish(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
+		return;
+	}
+	drain->interval = MIN(MAX(2 * drain->interval, FIRST_POLL_MS * DAPL_MILLISECOND),
+			      LONGEST_POLL_MS * DAPL_MILLISECOND);
+	dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+				 MIN(now + drain->interval, drain->deadline));
+}
+
+static void timer_expired(struct dapl_timer *timer)
+{
+	struct dapl_ep *const ep = container_of(timer, struct dapl_ep, timer);
+
+	if (ep->state == DAT_EP_STATE_ACTIVE_CONNECTION_PENDING)
+		finish(ep, DAT_CONNECTION_EVENT_TIMED_OUT);
+	else if (ep->state == DAT_EP_STATE_COMPLETION_PENDING)
+		finish(ep, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
+	else
+		continue_drain(ep);
+}
+
+static void break_if_failed(struct dapl_task *task)
+{
+	struct dapl_ep *const ep = container_of(task, struct dapl_ep, failure_task);
+
+	if (!ep->failed || !ep->connection)
+		return;
+	/* A consumer that has asked to disconnect may wait for that event and no other. */
+	finish(ep, ep->state == DAT_EP_STATE_DISCONNECT_PENDING ? DAT_CONNECTION_EVENT_DISCONNECTED
+								: DAT_CONNECTION_EVENT_BROKEN);
+}
+
+void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status)
+{
+	dapl_log(DAPL_LOG_DTO_ERROR, "EP %p: a transfer failed with status %d", (void *)ep, status);
+	ep->failed = true;
+	dapl_reactor_defer(reactor_of(ep), &ep->failure_task);
+}
+
+DAPL_COLD void dapl_ep_settle_failure(DAT_HANDLE handle)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (!ep)
+		return;
+
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+
+	break_if_failed(&ep->failure_task);
+}
+
+void dapl_ep_faulted(struct dapl_ep *ep)
+{
+	dapl_ia_report(ep->object.ia, DAT_ASYNC_ERROR_EP_BROKEN, ep, DAT_EP_OTHER_ERROR);
+	ep->failed = true;
+	break_if_failed(&ep->failure_task);
+}
+
+void dapl_ep_init_connection(struct dapl_ep *ep)
+{
+	ep->timer.expired = timer_expired;
+	ep->failure_task.run = break_if_failed;
+	ep->drain = (struct dapl_drain){};
+	ep->failed = false;
+	memset(&ep->peer, 0, sizeof(ep->peer));
+	ep->local_qualifier = ep->remote_qualifier = 0;
+	ep->state = DAT_EP_STATE_UNCONNECTED;
+}
+
+void dapl_connection_established(struct dapl_connection *connection, struct dapl_private_data data)
+{
+	struct dapl_ep *const ep = connection->ep;
+	const bool active = ep->state == DAT_EP_STATE_ACTIVE_CONNECTION_PENDING;
+
+	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
+	ep->local_qualifier = connection->local_qualifier;
+	ep->remote_qualifier = connection->remote_qualifier;
+	dapl_ep_open_requests(ep);
+	ep->state = DAT_EP_STATE_CONNECTED;
+	/* MVAPICH2 knows the passive side by its lack of private data. */
+	post_event(ep, DAT_CONNECTION_EVENT_ESTABLISHED,
+		   keep_private_data(ep, active ? data : no_data));
+}
+
+void dapl_connection_rejected(struct dapl_connection *connection, struct dapl_private_data data)
+{
+	struct dapl_ep *const ep = connection->ep;
+	const uint32_t size = keep_private_data(ep, data);
+
+	tear_down(ep);
+	post_event(ep, DAT_CONNECTION_EVENT_PEER_REJECTED, size);
+}
+
+void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER event)
+{
+	struct dapl_ep *const ep = connection->ep;
+
+	if (!ep) {
+		dapl_cr_abandon(connection->cr);
+	} else if (event != DAT_CONNECTION_EVENT_DISCONNECTED) {
+		finish(ep, event);
+	} else {
+		ep->drain = (struct dapl_drain){
+			.peer_left = true, .deadline = dapl_now() + LINGER_MS * DAPL_MILLISECOND
+		};
+		continue_drain(ep);
+	}
+}
+
+DAT_RETURN dapl_ep_check_ready(const struct dapl_ep *ep)
+{
+	if (!ep->qp)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_PZ);
+	if (!ep->config.connect_evd)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_EVD_CONNECT);
+	return DAT_SUCCESS;
+}
+
+void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
+		    struct dapl_private_data data)
+{
+	const uint32_t timeout_ms = dapl_device_of(&ep->object)->settings.handshake_timeout_ms;
+
+	ep->state = DAT_EP_STATE_COMPLETION_PENDING;
+	ep->connection = connection;
+	if (connection) {
+		connection->ep = ep;
+		connection->cr = NULL;
+		ep->peer = connection->peer;
+	}
+	if (connection && dapl_cm_accept(connection, data))
+		dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+					 dapl_now() + timeout_ms * DAPL_MILLISECOND);
+	else
+		finish(ep, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
+}
+
+bool dapl_private_data_is_valid(DAT_COUNT size, const void *bytes, uint32_t limit)
+{
+	if ((uint32_t)size > limit)
+		dapl_log(DAPL_LOG_ERROR, "%d bytes of private data; at most %u fit", size, limit);
+	return (uint32_t)size <= limit && (bytes || !size);
+}
+
+static DAT_RETURN start_connecting(struct dapl_ep *ep, const union dapl_address *peer,
+				   DAT_CONN_QUAL qualifier, DAT_TIMEOUT timeout,
+				   struct dapl_private_data data)
+{
+	if (ep->state != DAT_EP_STATE_UNCONNECTED)
+		return dapl_ep_state_error(ep);
+
+	const DAT_RETURN status =
+		dapl_ep_check_ready(ep)
+			?: dapl_cm_connect(ep, peer, qualifier, data, &ep->connection);
+
+	if (status)
+		return status;
+	ep->connection->ep = ep;
+	ep->peer = *peer;
+	ep->remote_qualifier = qualifier;
+	ep->state = DAT_EP_STATE_ACTIVE_CONNECTION_PENDING;
+	if (timeout != DAT_TIMEOUT_INFINITE)
+		dapl_reactor_start_timer(reactor_of(ep), &ep->timer, dapl_deadline(timeout));
+	return DAT_SUCCESS;
+}
+
+DAT_RETURN dapl_ep_connect(DAT_EP_HANDLE handle, DAT_IA_ADDRESS_PTR address,
+			   DAT_CONN_QUAL qualifier, DAT_TIMEOUT timeout, DAT_COUNT size,
+			   DAT_PVOID bytes, DAT_QOS qos, DAT_CONNECT_FLAGS flags)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+	union dapl_address peer;
+
+	if (!ep)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (!address)
+		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_MALFORMED);
+	if (!dapl_address_import(address, &peer))
+		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNSUPPORTED);
+	if (!timeout)
+		return DAPL_BAD_ARGUMENT(4);
+	if (!dapl_private_data_is_valid(size, bytes, dapl_manager.connect_data))
+		return DAPL_BAD_ARGUMENT(5);
+	if (qos != DAT_QOS_BEST_EFFORT || flags != DAT_CONNECT_DEFAULT_FLAG)
+		return DAPL_NOT_SUPPORTED;
+
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+
+	return start_connecting(ep, &peer, qualifier, timeout,
+				(struct dapl_private_data){ bytes, (uint32_t)size });
+}
+
+DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
+			       DAT_TIMEOUT timeout, DAT_COUNT size, DAT_PVOID bytes, DAT_QOS qos)
+{
+	DAT_EP_PARAM model;
+	const DAT_RETURN status = dapl_ep_query(model_handle, DAT_EP_FIELD_ALL, &model);
+
+	if (status)
+		return status;
+	if (model.ep_state != DAT_EP_STATE_CONNECTED)
+		return dapl_ep_state_error(model_handle);
+	if (!timeout)
+		return DAPL_BAD_ARGUMENT(3);
+	if (!dapl_private_data_is_valid(size, bytes, dapl_manager.connect_data))
+		return DAPL_BAD_ARGUMENT(4);
+	return dapl_ep_connect(handle, model.remote_ia_address_ptr, model.remote_port_qual, timeout,
+			       size, bytes, qos, DAT_CONNECT_DEFAULT_FLAG);
+}
+
+void dapl_ep_abort(struct dapl_ep *ep)
+{
+	if (ep->connection) {
+		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
+		finish(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
+	} else {
+		tear_down(ep);
+	}
+}
+
+DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (!ep)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (flags != DAT_CLOSE_ABRUPT_FLAG && flags != DAT_CLOSE_GRACEFUL_FLAG)
+		return DAPL_BAD_ARGUMENT(2);
+
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+	const bool graceful = flags == DAT_CLOSE_GRACEFUL_FLAG;
+
+	/* Both ends disconnect, so the peer may have been first. */
+	if (!ep->connection)
+		return ep->state == DAT_EP_STATE_DISCONNECTED ? DAT_SUCCESS
+							      : dapl_ep_state_error(ep);
+	if (graceful && ep->state == DAT_EP_STATE_CONNECTED) {
+		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
+		dapl_ep_close_requests(ep);
+		continue_drain(ep);
+	} else if (!graceful || ep->state != DAT_EP_STATE_DISCONNECT_PENDING) {
+		dapl_ep_abort(ep);
+	}
+	return DAT_SUCCESS;
+}

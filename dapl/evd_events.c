@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Puts events on an EVD, and takes them off without waiting. */
+#include "dapl/completion.h"
+#include "dapl/ep.h"
+#include "dapl/log.h"
+
+/* A consumer that lets this many flushed events pile up beyond the length has lost track. */
+enum {
+	MAX_EXCESS = 1 << 20
+};
+
+static bool append(struct dapl_evd *evd, const DAT_EVENT *event)
+{
+	if (evd->backlog.count >= evd->length)
+		return false;
+
+	DAT_EVENT *const slot = dapl_backlog_end(&evd->backlog);
+
+	*slot = *event;
+	slot->evd_handle = evd;
+	evd->backlog.count++;
+	dapl_evd_announce(evd);
+	return true;
+}
+
+bool dapl_evd_try_post(struct dapl_evd *evd, const DAT_EVENT *event)
+{
+	DAPL_GUARD(&evd->lock);
+
+	return append(evd, event);
+}
+
+static void report_overflow(const struct dapl_evd *evd, DAT_HANDLE subject)
+{
+	dapl_log(DAPL_LOG_EVD, "EVD %p of length %u overflowed", (const void *)evd, evd->length);
+	dapl_ia_report(evd->object.ia, DAT_ASYNC_ERROR_EVD_OVERFLOW, subject,
+		       DAT_EVD_OVERFLOW_ERROR);
+}
+
+bool dapl_evd_post(struct dapl_evd *evd, const DAT_EVENT *event)
+{
+	if (dapl_evd_try_post(evd, event))
+		return true;
+	report_overflow(evd, dapl_ia_handle(evd->object.ia));
+	return false;
+}
+
+void dapl_evd_overran(struct dapl_evd *evd)
+{
+	report_overflow(evd, evd);
+}
+
+DAT_RETURN dapl_evd_post_se(DAT_EVD_HANDLE handle, const DAT_EVENT *event)
+{
+	struct dapl_evd *const evd = dapl_object_from(handle, DAT_HANDLE_TYPE_EVD);
+
+	if (!evd)
+		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
+	if (!event || event->event_number != DAT_SOFTWARE_EVENT)
+		return DAPL_BAD_ARGUMENT(2);
+
+	const DAT_EVENT copy = {
+		.event_number = DAT_SOFTWARE_EVENT,
+		.event_data.software_event_data = event->event_data.software_event_data,
+	};
+
+	return dapl_evd_try_post(evd, &copy) ? DAT_SUCCESS : DAT_QUEUE_FULL;
+}
+
+DAPL_NOINLINE DAPL_HOT void dapl_evd_fill(struct dapl_evd *evd)
+{
+	struct dapl_completion completion;
+
+	while (evd->cq && evd->backlog.count < evd->length && dapl_cq_next(evd->cq, &completion)) {
+		DAT_EVENT *const event = dapl_backlog_end(&evd->backlog);
+
+		if (likely(dapl_completion_is_ordinary(&completion)))
+			dapl_complete_ordinary(evd, &completion, event);
+		else if (!dapl_complete(evd, completion, event))
+			continue;
+		evd->backlog.count++;
+	}
+}
+
+static void complete_into_backlog(struct dapl_evd *evd, struct dapl_completion completion)
+{
+	struct dapl_backlog *const backlog = &evd->backlog;
+	DAT_EVENT lost;
+
+	if (backlog->count < backlog->capacity ||
+	    (backlog->count < evd->length + MAX_EXCESS &&
+	     dapl_backlog_reserve(backlog, 2 * backlog->capacity)))
+		backlog->count += dapl_complete(evd, completion, dapl_backlog_end(backlog));
+	else if (dapl_complete(evd, completion, &lost))
+		report_overflow(evd, evd);
+}
+
+void dapl_evd_collect(struct dapl_evd *evd)
+{
+	DAPL_GUARD(&evd->lock);
+	const uint32_t before = evd->backlog.count;
+	struct dapl_completion completion;
+
+	while (dapl_cq_next(evd->cq, &completion))
+		complete_into_backlog(evd, completion);
+	if (evd->backlog.count > before)
+		dapl_evd_announce(evd);
+}
+
+void dapl_evd_reclaim(struct dapl_evd *evd)
+{
+	DAPL_GUARD(&evd->lock);
+	const uint32_t before = evd->backlog.count;
+
+	dapl_evd_fill(evd);
+	if (evd->backlog.count > before)
+		dapl_evd_announce(evd);
+}
+
+bool dapl_evd_is_overfull(struct dapl_evd *evd, uint32_t excess)
+{
+	DAPL_GUARD(&evd->lock);
+
+	return evd->backlog.count >= evd->length + excess;
+}
+
+void dapl_evd_flush(struct dapl_evd *evd, struct dapl_work *work)
+{
+	DAPL_GUARD(&evd->lock);
+	const uint32_t before = evd->backlog.count;
+
+	complete_into_backlog(
+		evd, (struct dapl_completion){ .work = work, .status = DAT_DTO_ERR_FLUSHED });
+	if (evd->backlog.count > before)
+		dapl_evd_announce(evd);
+}
+
+void dapl_evd_follow_up(const DAT_EVENT *event)
+{
+	const DAT_DTO_COMPLETION_EVENT_DATA *const dto =
+		&event->event_data.dto_completion_event_data;
+	const bool is_completion = event->event_number == DAT_DTO_COMPLETION_EVENT ||
+				   event->event_number == (DAT_EVENT_NUMBER)DAT_IB_DTO_EVENT;
+
+	if (unlikely(is_completion && dto->status > DAT_DTO_ERR_FLUSHED))
+		dapl_ep_settle_failure(dto->ep_handle);
+}
+
+/*
+ * Every case of dequeuing, entered with the lock held; polled is the completion that has been
+ * taken already, if the EVD gave one. The codes for an empty EVD differ as DAPL 2.1.10's do.
+ */
+static DAPL_NOINLINE DAT_RETURN dequeue_and_unlock(struct dapl_evd *evd, DAT_EVENT *event,
+						   struct dapl_completion polled)
+{
+	DAT_RETURN status = DAT_SUCCESS;
+
+	if (evd->waiter) {
+		status = DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_WAITER);
+	} else if (evd->backlog.count) {
+		dapl_backlog_pop(&evd->backlog, event);
+	} else if (!evd->cq) {
+		status = DAPL_ERROR(DAT_QUEUE_EMPTY, DAT_NO_SUBTYPE);
+	} else {
+		while (!status && !dapl_complete(evd, polled, event))
+			status = dapl_cq_next(evd->cq, &polled) ? DAT_SUCCESS : DAT_QUEUE_EMPTY;
+	}
+	dapl_unlock(&evd->lock);
+	if (!status)
+		dapl_evd_follow_up(event);
+	return status;
+}
+
+DAPL_HOT DAT_RETURN dapl_evd_dequeue(DAT_EVD_HANDLE handle, DAT_EVENT *event)
+{
+	struct dapl_evd *const evd = dapl_object_from(handle, DAT_HANDLE_TYPE_EVD);
+	struct dapl_completion completion;
+
+	if (unlikely(!evd))
+		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
+	if (unlikely(!event))
+		return DAPL_BAD_ARGUMENT(2);
+
+	dapl_lock(&evd->lock);
+	if (unlikely(evd->backlog.count || evd->waiter || !evd->cq))
+		return dequeue_and_unlock(evd, event, (struct dapl_completion){});
+	if (!dapl_cq_next(evd->cq, &completion)) {
+		dapl_unlock(&evd->lock);
+		return DAT_QUEUE_EMPTY;
+	}
+	if (unlikely(!dapl_completion_is_ordinary(&completion)))
+		return dequeue_and_unlock(evd, event, completion);
+	dapl_complete_ordinary(evd, &completion, event);
+	dapl_unlock(&evd->lock);
+	return DAT_SUCCESS;
+}

@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Waiting on an EVD. The waiter sleeps on the transport's own descriptor, so no thread stands
+ * between a completion and the consumer, and on a borrowed bell that everyone else rings.
+ */
+#include "dapl/cno.h"
+#include "dapl/evd.h"
+#include "dapl/log.h"
+#include "dapl/sleep.h"
+
+static enum dapl_arming arming_needed(const struct dapl_evd *evd)
+{
+	return evd->feeder_count && evd->solicited_feeders == evd->feeder_count
+		       ? DAPL_ARMED_FOR_SOLICITED
+		       : DAPL_ARMED;
+}
+
+void dapl_evd_arm(struct dapl_evd *evd)
+{
+	const enum dapl_arming needed = arming_needed(evd);
+
+	if (evd->arming >= needed)
+		return;
+	evd->arming = needed;
+
+	const int error = dapl_cq_arm(evd->cq, needed == DAPL_ARMED_FOR_SOLICITED);
+
+	if (error)
+		dapl_fail_errno(error, "cannot ask for a completion event");
+}
+
+static void wake(struct dapl_waiter *waiter)
+{
+	if (waiter->asleep && !waiter->rung) {
+		waiter->rung = true;
+		dapl_bell_ring(waiter->bell);
+	}
+}
+
+static void trigger_cno(struct dapl_evd *evd)
+{
+	if (evd->cno && !evd->disabled)
+		dapl_cno_signal(evd->cno, evd);
+}
+
+void dapl_evd_announce(struct dapl_evd *evd)
+{
+	if (!evd->waiter)
+		trigger_cno(evd);
+	else if (evd->cq || evd->backlog.count >= evd->waiter->threshold)
+		wake(evd->waiter);
+}
+
+void dapl_evd_notified(struct dapl_evd *evd)
+{
+	DAPL_GUARD(&evd->lock);
+
+	evd->arming = DAPL_DISARMED;
+	/* Before the consumer hears of it, so that whatever it misses triggers again. */
+	if (evd->cno)
+		dapl_evd_arm(evd);
+	if (evd->waiter)
+		wake(evd->waiter);
+	else
+		trigger_cno(evd);
+}
+
+static void dismiss_waiter(struct dapl_evd *evd, DAT_RETURN reason)
+{
+	if (evd->waiter) {
+		evd->waiter->dismissal = reason;
+		wake(evd->waiter);
+	}
+}
+
+static bool close_to_waiters(struct dapl_evd *evd)
+{
+	DAPL_GUARD(&evd->lock);
+
+	evd->evicted = true;
+	dismiss_waiter(evd, DAPL_ERROR(DAT_ABORT, DAT_NO_SUBTYPE));
+	return !evd->waiter;
+}
+
+void dapl_evd_evict(struct dapl_evd *evd)
+{
+	while (!close_to_waiters(evd))
+		dapl_nap(100 * DAPL_MICROSECOND);
+}
+
+static DAT_RETURN set_unwaitable(DAT_EVD_HANDLE handle, bool unwaitable)
+{
+	struct dapl_evd *const evd = dapl_object_from(handle, DAT_HANDLE_TYPE_EVD);
+
+	if (!evd)
+		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
+
+	DAPL_GUARD(&evd->lock);
+
+	evd->unwaitable = unwaitable;
+	if (unwaitable)
+		dismiss_waiter(evd, DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_UNWAITABLE));
+	return DAT_SUCCESS;
+}
+
+DAT_RETURN dapl_evd_set_unwaitable(DAT_EVD_HANDLE handle)
+{
+	return set_unwaitable(handle, true);
+}
+
+DAT_RETURN dapl_evd_clear_unwaitable(DAT_EVD_HANDLE handle)
+{
+	return set_unwaitable(handle, false);
+}
+
+static void leave_and_unlock(struct dapl_waiter *waiter)
+{
+	struct dapl_evd *const evd = waiter->evd;
+
+	if (waiter->bell >= 0) {
+		if (waiter->rung)
+			dapl_bell_silence(waiter->bell);
+		dapl_device_return_bell(dapl_device_of(&evd->object), waiter->bell);
+	}
+	evd->waiter = NULL;
+	dapl_unlock(&evd->lock);
+}
+
+static void leave_when_cancelled(void *argument)
+{
+	struct dapl_waiter *const waiter = argument;
+
+	dapl_lock(&waiter->evd->lock);
+	leave_and_unlock(waiter);
+}
+
+/* Drops the lock meanwhile. Returns 0 or EINTR. */
+static int sleep_once(struct dapl_waiter *waiter, uint64_t deadline, int cancel_state)
+{
+	struct dapl_evd *const evd = waiter->evd;
+	struct pollfd descriptors[] = {
+		{ .fd = waiter->bell, .events = POLLIN },
+		{ .fd = evd->cq ? dapl_cq_descriptor(evd->cq) : -1, .events = POLLIN },
+	};
+	int error;
+
+	waiter->asleep = true;
+	dapl_unlock(&evd->lock);
+	pthread_cleanup_push(leave_when_cancelled, waiter);
+	error = dapl_sleep(descriptors, ARRAY_SIZE(descriptors), deadline, cancel_state);
+	pthread_cleanup_pop(false);
+	/* Spares the bell when the notification delivered below is this EVD's own. */
+	waiter->asleep = false;
+	if (descriptors[1].revents)
+		dapl_cq_deliver(evd->cq);
+	dapl_lock(&evd->lock);
+
+	if (waiter->rung)
+		dapl_bell_silence(waiter->bell);
+	waiter->rung = false;
+	return error;
+}
+
+/* As in DAPL 2.1.10, only a wait on the completion queue alone has bare codes and sees signals. */
+static DAT_RETURN await_threshold(struct dapl_waiter *waiter, DAT_TIMEOUT timeout, int cancel_state)
+{
+	struct dapl_evd *const evd = waiter->evd;
+	const bool direct = evd->cq && !evd->cno;
+	uint64_t deadline = 0;
+
+	while (!waiter->dismissal) {
+		dapl_evd_fill(evd);
+		if (evd->backlog.count >= waiter->threshold)
+			return DAT_SUCCESS;
+		if (!timeout || (deadline && deadline != DAPL_NEVER && dapl_now() >= deadline))
+			return direct ? DAT_TIMEOUT_EXPIRED
+				      : DAPL_ERROR(DAT_TIMEOUT_EXPIRED, DAT_NO_SUBTYPE);
+		deadline = deadline ?: dapl_deadline(timeout);
+
+		/* A completion that came just before the arming notifies nobody: look again. */
+		if (evd->cq && evd->arming < arming_needed(evd)) {
+			dapl_evd_arm(evd);
+			continue;
+		}
+		if (waiter->bell < 0)
+			waiter->bell = dapl_device_borrow_bell(dapl_device_of(&evd->object));
+		if (waiter->bell < 0)
+			return dapl_fail_errno(errno, "cannot wait on an EVD");
+		if (sleep_once(waiter, deadline, cancel_state) == EINTR && direct)
+			return DAT_INTERRUPTED_CALL;
+	}
+	return waiter->dismissal;
+}
+
+static DAT_RETURN admit(struct dapl_evd *evd, struct dapl_waiter *waiter)
+{
+	if (!waiter->threshold || waiter->threshold > evd->length)
+		return DAPL_BAD_ARGUMENT(3);
+	if (evd->evicted)
+		return DAPL_ERROR(DAT_ABORT, DAT_NO_SUBTYPE);
+	if (evd->unwaitable)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_UNWAITABLE);
+	if (evd->waiter)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_WAITER);
+	evd->waiter = waiter;
+	return DAT_SUCCESS;
+}
+
+static DAT_RETURN wait_for_event(struct dapl_waiter *waiter, DAT_TIMEOUT timeout, DAT_EVENT *event,
+				 DAT_COUNT *remaining, int cancel_state)
+{
+	struct dapl_evd *const evd = waiter->evd;
+
+	dapl_lock(&evd->lock);
+	DAT_RETURN status = admit(evd, waiter);
+
+	if (status) {
+		dapl_unlock(&evd->lock);
+		return status;
+	}
+	status = await_threshold(waiter, timeout, cancel_state);
+	if (!status)
+		dapl_backlog_pop(&evd->backlog, event);
+	if (remaining)
+		*remaining = (DAT_COUNT)evd->backlog.count;
+	leave_and_unlock(waiter);
+	if (!status)
+		dapl_evd_follow_up(event);
+	return status;
+}
+
+DAT_RETURN dapl_evd_wait(DAT_EVD_HANDLE handle, DAT_TIMEOUT timeout, DAT_COUNT threshold,
+			 DAT_EVENT *event, DAT_COUNT *remaining)
+{
+	struct dapl_waiter waiter = {
+		.evd = dapl_object_from(handle, DAT_HANDLE_TYPE_EVD),
+		.threshold = (uint32_t)threshold,
+		.bell = -1,
+	};
+	int cancel_state;
+
+	if (!waiter.evd)
+		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
+	if (!event)
+		return DAPL_BAD_ARGUMENT(4);
+
+	/* MVAPICH2 cancels a waiter asynchronously. That may strike only while it sleeps. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	const DAT_RETURN status = wait_for_event(&waiter, timeout, event, remaining, cancel_state);
+
+	pthread_setcancelstate(cancel_state, NULL);
+	return status;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Messages for people, on stderr or syslog. An error is logged once, where it is found. */
+#ifndef DAPL_LOG_H
+#define DAPL_LOG_H
+
+#include "dapl/base.h"
+
+/* Bits of DAPL_DBG_TYPE. */
+enum dapl_topic {
+	DAPL_LOG_ERROR = 0x01,
+	DAPL_LOG_WARNING = 0x02,
+	DAPL_LOG_EVD = 0x04,
+	DAPL_LOG_CM = 0x08,
+	DAPL_LOG_EP = 0x10,
+	DAPL_LOG_DEVICE = 0x20,
+	DAPL_LOG_DTO_ERROR = 0x80,
+};
+
+/* Bits of DAPL_DBG_DEST. */
+enum {
+	DAPL_LOG_TO_STDERR = 1,
+	DAPL_LOG_TO_SYSLOG = 2
+};
+
+void dapl_log_configure(uint32_t topics, uint32_t destinations);
+
+/* Keeps errno, and understands %m. */
+__attribute__((format(printf, 2, 3))) void dapl_log(enum dapl_topic topic, const char *format, ...);
+
+/*
+ * Says why a call fails, and returns status. An adapter that is merely absent is only traced,
+ * because MPI tries every dat.conf entry on every rank.
+ */
+__attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail(DAT_RETURN status, const char *format,
+							   ...);
+
+/* The same for a system error, whose text follows the message. */
+__attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail_errno(int error, const char *format,
+								 ...);
+
+/* Like DAPL 2.1.10's, these codes lack the error class bit. */
+DAT_RETURN dapl_status_from_errno(int error);
+
+#endif

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The table of settings, and its parser. */
+#include "dapl/settings.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "dapl/log.h"
+
+#define FIELD(member) offsetof(struct dapl_settings, member)
+#define BAD_SETTING DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE)
+
+const struct dapl_setting dapl_setting_table[] = {
+	{ "DAPL_DBG_TYPE", FIELD(log_topics), DAPL_SETTING_NUMBER, 0, UINT32_MAX, 3,
+	  "What to log: 1 errors, 2 warnings, 4 EVDs, 8 connections, 0x10 endpoints, 0x20 devices, "
+	  "0x80 failed transfers" },
+	{ "DAPL_DBG_LEVEL", FIELD(more_log_topics), DAPL_SETTING_NUMBER, 0, UINT32_MAX, 0,
+	  "More bits for DAPL_DBG_TYPE" },
+	{ "DAPL_DBG_DEST", FIELD(log_destinations), DAPL_SETTING_NUMBER, 0, UINT32_MAX, 1,
+	  "Where to log: 1 stderr, 2 syslog, 3 both" },
+	{ "DAPL_HANDSHAKE_TIMEOUT_MS", FIELD(handshake_timeout_ms), DAPL_SETTING_NUMBER, 1,
+	  INT32_MAX, 60000, "How long a listener waits for each step of a peer's handshake" },
+	{ "DAPL_DISCONNECT_TIMEOUT_MS", FIELD(disconnect_timeout_ms), DAPL_SETTING_NUMBER, 0,
+	  INT32_MAX, 10000, "How long a graceful disconnect waits when no request completes" },
+	{ "DAPL_WR_MAX", FIELD(max_queue_depth), DAPL_SETTING_NUMBER, 0, INT32_MAX, 0,
+	  "Lowers max_dto_per_ep; 0 leaves the device's limit" },
+	{ "DAPL_MAX_INLINE", FIELD(max_inline), DAPL_SETTING_NUMBER, 0, 65536, DAPL_UNSET,
+	  "Largest send or write copied at the post (verbs; 200 for socket-CM, otherwise 64)" },
+	{ "DAPL_IB_MTU", FIELD(mtu), DAPL_SETTING_NUMBER, 0, INT32_MAX, DAPL_UNSET,
+	  "Upper bound on the path MTU: 256, 512, 1024 or 2048; any other number means 4096" },
+	{ "DAPL_IB_PKEY", FIELD(pkey), DAPL_SETTING_NUMBER, 0, 0xffff, 0,
+	  "Partition key; 0 takes the port's first (socket-CM)" },
+	{ "DAPL_IB_SL", FIELD(service_level), DAPL_SETTING_NUMBER, 0, 15, 0,
+	  "Service level (socket-CM)" },
+	{ "DAPL_ACK_TIMER", FIELD(ack_timer), DAPL_SETTING_NUMBER, 0, 31, 20,
+	  "Acknowledgement timeout, as n in 4.096 us * 2^n (socket-CM)" },
+	{ "DAPL_ACK_RETRY", FIELD(ack_retries), DAPL_SETTING_RETRIES, 0, 7, 7,
+	  "Retransmissions before a connection breaks (socket-CM)" },
+	{ "DAPL_RNR_TIMER", FIELD(rnr_timer), DAPL_SETTING_NUMBER, 0, 31, 12,
+	  "InfiniBand code for the pause asked of a sender that finds no receive posted (verbs)" },
+	{ "DAPL_RNR_RETRY", FIELD(rnr_retries), DAPL_SETTING_RETRIES, 0, 7, 7,
+	  "Retries of a send that finds no receive posted; 7 is unlimited (socket-CM)" },
+	{ "DAPL_GLOBAL_ROUTING", FIELD(global_routing), DAPL_SETTING_NUMBER, 0, INT32_MAX, 0,
+	  "Non-zero adds a global route header on InfiniBand too (socket-CM)" },
+	{ "DAPL_HOP_LIMIT", FIELD(hop_limit), DAPL_SETTING_NUMBER, 0, 255, 255,
+	  "Hop limit in the global route header (socket-CM)" },
+	{ "DAPL_TCLASS", FIELD(traffic_class), DAPL_SETTING_NUMBER, 0, 255, 0,
+	  "Traffic class in the global route header (socket-CM)" },
+	{ "DAPL_SCM_NETDEV", FIELD(scm_netdev), DAPL_SETTING_NETDEV, 0, 0, 0,
+	  "Interface whose address the adapter listens on (socket-CM)" },
+	{ "DAPL_CM_ARP_TIMEOUT_MS", FIELD(address_timeout_ms), DAPL_SETTING_NUMBER, 1, INT32_MAX,
+	  4000, "Time for one try at resolving an address (CMA)" },
+	{ "DAPL_CM_ARP_RETRY_COUNT", FIELD(address_tries), DAPL_SETTING_NUMBER, 0, INT32_MAX, 15,
+	  "Tries at resolving an address (CMA)" },
+	{ "DAPL_CM_ROUTE_TIMEOUT_MS", FIELD(route_timeout_ms), DAPL_SETTING_NUMBER, 1, INT32_MAX,
+	  4000, "Time for one try at resolving a route (CMA)" },
+	{ "DAPL_CM_ROUTE_RETRY_COUNT", FIELD(route_tries), DAPL_SETTING_NUMBER, 0, INT32_MAX, 15,
+	  "Tries at resolving a route (CMA)" },
+	{ "DAPL_CM_TOS", FIELD(type_of_service), DAPL_SETTING_NUMBER, 0, 255, 0,
+	  "Type of service of outgoing connections; 0 leaves the system's (CMA)" },
+	{},
+};
+
+static DAT_RETURN parse_number(const struct dapl_setting *setting, const char *text, int length,
+			       uint32_t *number)
+{
+	char *end;
+	const long long value = strtoll(text, &end, 0);
+	const bool whole = end == text + length;
+
+	if (whole && setting->type == DAPL_SETTING_RETRIES && value > setting->maximum) {
+		dapl_log(DAPL_LOG_WARNING, "%s=%.*s is more than the fabric allows; using %" PRIu32,
+			 setting->name, length, text, setting->maximum);
+		*number = setting->maximum;
+		return DAT_SUCCESS;
+	}
+	if (!whole || value < setting->minimum || value > setting->maximum)
+		return dapl_fail(BAD_SETTING,
+				 "%s=%.*s: expected a number from %" PRIu32 " to %" PRIu32,
+				 setting->name, length, text, setting->minimum, setting->maximum);
+	*number = (uint32_t)value;
+	return DAT_SUCCESS;
+}
+
+static DAT_RETURN parse_netdev(const struct dapl_setting *setting, const char *text, int length,
+			       char *netdev)
+{
+	if (length >= IF_NAMESIZE)
+		return dapl_fail(BAD_SETTING, "%s=%.*s: an interface name has at most %d bytes",
+				 setting->name, length, text, IF_NAMESIZE - 1);
+	memcpy(netdev, text, (size_t)length);
+	return DAT_SUCCESS;
+}
+
+static DAT_RETURN read_setting(const struct dapl_setting *setting, void *field)
+{
+	const char *text = secure_getenv(setting->name) ?: "";
+
+	/* A job script saved with CRLF leaves a carriage return in every value. */
+	while (isspace((unsigned char)*text))
+		text++;
+	int length = (int)strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+
+	if (setting->type == DAPL_SETTING_NETDEV)
+		return parse_netdev(setting, text, length, field);
+	*(uint32_t *)field = setting->initial;
+	return length ? parse_number(setting, text, length, field) : DAT_SUCCESS;
+}
+
+DAT_RETURN dapl_settings_read(struct dapl_settings *settings)
+{
+	*settings = (struct dapl_settings){};
+	for (const struct dapl_setting *setting = dapl_setting_table; setting->name; setting++) {
+		const DAT_RETURN status = read_setting(setting, (char *)settings + setting->offset);
+
+		if (status)
+			return status;
+	}
+	return DAT_SUCCESS;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Every environment variable that a provider reads. Each open device has its own copy. */
+#ifndef DAPL_SETTINGS_H
+#define DAPL_SETTINGS_H
+
+#include <net/if.h>
+
+#include "dapl/base.h"
+
+/* The default of a number that depends on the provider or the device. */
+#define DAPL_UNSET UINT32_MAX
+
+struct dapl_settings {
+	uint32_t log_topics;
+	uint32_t more_log_topics;
+	uint32_t log_destinations;
+	uint32_t handshake_timeout_ms;
+	uint32_t disconnect_timeout_ms;
+	uint32_t max_queue_depth;
+	uint32_t max_inline;
+	uint32_t mtu;
+	uint32_t pkey;
+	uint32_t service_level;
+	uint32_t ack_timer;
+	uint32_t ack_retries;
+	uint32_t rnr_timer;
+	uint32_t rnr_retries;
+	uint32_t global_routing;
+	uint32_t hop_limit;
+	uint32_t traffic_class;
+	char scm_netdev[IF_NAMESIZE];
+	uint32_t address_timeout_ms;
+	uint32_t address_tries;
+	uint32_t route_timeout_ms;
+	uint32_t route_tries;
+	uint32_t type_of_service;
+};
+
+enum dapl_setting_type {
+	DAPL_SETTING_NUMBER,
+	/* Job scripts often ask for more than the field holds, meaning "as many as possible". */
+	DAPL_SETTING_RETRIES,
+	DAPL_SETTING_NETDEV,
+};
+
+struct dapl_setting {
+	const char *name;
+	size_t offset;
+	enum dapl_setting_type type;
+	uint32_t minimum, maximum, initial;
+	const char *help;
+};
+
+/* Ends with a null name. */
+extern const struct dapl_setting dapl_setting_table[];
+
+/* Refuses, with a message, a value that cannot be honoured. */
+DAT_RETURN dapl_settings_read(struct dapl_settings *settings);
+
+#endif

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Socket options, and the accept loop. */
+#include "dapl/socket.h"
+
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#include "dapl/log.h"
+
+/* A silent host is given up after two minutes. */
+enum {
+	KEEPALIVE_IDLE_S = 60,
+	KEEPALIVE_INTERVAL_S = 10,
+	KEEPALIVE_PROBES = 6
+};
+enum {
+	PAUSE_MS = 100
+};
+
+static void set_option(int fd, int level, int name, int value)
+{
+	setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+int dapl_socket_open(int family)
+{
+	return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+}
+
+void dapl_socket_tune_tcp(int fd)
+{
+	set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
+	set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+	/* Lets a listener take this port while the closed connection lingers in TIME_WAIT. */
+	set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+}
+
+void dapl_socket_close(int fd)
+{
+	shutdown(fd, SHUT_RDWR);
+	close(fd);
+}
+
+static void pause_accepting(struct dapl_acceptor *acceptor)
+{
+	dapl_reactor_unwatch(acceptor->reactor, &acceptor->watch);
+	dapl_reactor_start_timer(acceptor->reactor, &acceptor->pause,
+				 dapl_now() + PAUSE_MS * DAPL_MILLISECOND);
+}
+
+static void resume_accepting(struct dapl_timer *timer)
+{
+	struct dapl_acceptor *const acceptor = container_of(timer, struct dapl_acceptor, pause);
+
+	if (dapl_reactor_watch(acceptor->reactor, &acceptor->watch, EPOLLIN))
+		pause_accepting(acceptor);
+}
+
+static void accept_some(struct dapl_watch *watch)
+{
+	struct dapl_acceptor *const acceptor = container_of(watch, struct dapl_acceptor, watch);
+
+	for (int i = 0; i < DAPL_REACTOR_BATCH; i++) {
+		union dapl_address peer = {};
+		socklen_t size = sizeof(peer);
+		const int fd = accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+		if (fd >= 0) {
+			acceptor->starved = false;
+			acceptor->accepted(acceptor, fd, &peer);
+		} else if (errno == EAGAIN) {
+			return;
+		} else if (errno != ECONNABORTED) {
+			if (!acceptor->starved)
+				dapl_log(DAPL_LOG_WARNING, "connection requests must wait: %m");
+			acceptor->starved = true;
+			pause_accepting(acceptor);
+			return;
+		}
+	}
+}
+
+int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *address,
+		       socklen_t size)
+{
+	const int fd = dapl_socket_open(address->sa_family);
+	int error;
+
+	if (fd < 0)
+		return errno;
+	/* Accepted sockets inherit the options. */
+	if (address->sa_family != AF_UNIX)
+		dapl_socket_tune_tcp(fd);
+	acceptor->watch = (struct dapl_watch){ .fd = fd, .ready = accept_some };
+	acceptor->pause = (struct dapl_timer){ .expired = resume_accepting };
+
+	/* The kernel lowers the backlog to net.core.somaxconn. */
+	if (bind(fd, address, size) || listen(fd, INT32_MAX))
+		error = errno;
+	else
+		error = dapl_reactor_watch(acceptor->reactor, &acceptor->watch, EPOLLIN);
+	if (error)
+		close(fd);
+	return error;
+}
+
+void dapl_acceptor_close(struct dapl_acceptor *acceptor)
+{
+	dapl_reactor_stop_timer(acceptor->reactor, &acceptor->pause);
+	dapl_reactor_unwatch(acceptor->reactor, &acceptor->watch);
+	dapl_socket_close(acceptor->watch.fd);
+}

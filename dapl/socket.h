@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Stream sockets on the reactor, for the managers that meet their peers on one. */
+#ifndef DAPL_SOCKET_H
+#define DAPL_SOCKET_H
+
+#include "dapl/address.h"
+#include "dapl/reactor.h"
+
+/* A listening socket that rides out a shortage of descriptors without spinning. */
+struct dapl_acceptor {
+	/* Takes over fd, which is non-blocking. Must not close the acceptor. */
+	void (*accepted)(struct dapl_acceptor *acceptor, int fd, const union dapl_address *peer);
+	struct dapl_reactor *reactor;
+	struct dapl_watch watch;
+	struct dapl_timer pause;
+	bool starved;
+};
+
+/* Non-blocking and close-on-exec. Returns -1 and sets errno on failure. */
+int dapl_socket_open(int family);
+
+/* No Nagle delay, and keepalives so that a dead host is noticed. */
+void dapl_socket_tune_tcp(int fd);
+
+/* Ends the connection even if a forked child still holds the descriptor. */
+void dapl_socket_close(int fd);
+
+/* The caller has set accepted and reactor. Returns 0 or an errno value. */
+int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *address,
+		       socklen_t size);
+void dapl_acceptor_close(struct dapl_acceptor *acceptor);
+
+#endif

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The seam between the core and whatever moves the bytes. A library links exactly one transport,
+ * so these are plain functions, which link-time optimisation inlines into the data path.
+ *
+ * Functions that return int give 0 or an errno value. The transport defines the structures that
+ * are only named here. Unless a comment names another lock, the caller holds the device's mutex.
+ */
+#ifndef DAPL_TRANSPORT_H
+#define DAPL_TRANSPORT_H
+
+#include "dapl/base.h"
+
+struct dapl_nic; /* opened by the connection manager, which knows how dat.conf names it */
+struct dapl_pd;
+struct dapl_mr;
+struct dapl_cq;
+struct dapl_qp;
+struct dapl_shared_queue;
+
+/* The core's. The transport only hands these back. */
+struct dapl_device;
+struct dapl_ep;
+struct dapl_evd;
+struct dapl_srq;
+struct dapl_work;
+
+/* Memory. Registration holds no lock, because MPI calls it from inside its own malloc. */
+
+int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd);
+void dapl_pd_destroy(struct dapl_pd *pd);
+/* Fills in the region's two contexts. */
+int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered);
+int dapl_mr_deregister(struct dapl_mr *mr);
+
+/* Completion queues. */
+
+enum dapl_arrival {
+	DAPL_PLAIN,
+	DAPL_SEND_WITH_IMMEDIATE,
+	DAPL_WRITE_WITH_IMMEDIATE
+};
+
+struct dapl_completion {
+	struct dapl_work *work;
+	DAT_DTO_COMPLETION_STATUS status;
+	uint32_t qp_number; /* only needed for a failure */
+	/* The rest is for successful receives; arrival is DAPL_PLAIN for anything else. */
+	enum dapl_arrival arrival;
+	uint32_t length;
+	uint32_t immediate;
+};
+
+int dapl_cq_create(struct dapl_nic *nic, struct dapl_evd *evd, uint32_t entries,
+		   struct dapl_cq **created);
+void dapl_cq_destroy(struct dapl_cq *cq);
+
+/* These hold the EVD's lock. */
+bool dapl_cq_next(struct dapl_cq *cq, struct dapl_completion *completion);
+int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries);
+/* Asks for one dapl_evd_notified(), at the next completion or the next solicited or failed one. */
+int dapl_cq_arm(struct dapl_cq *cq, bool solicited_only);
+
+/*
+ * Notifications are delivered by whoever needs them. A waiter, holding no lock, sleeps on the
+ * descriptor and then calls deliver, which may notify other EVDs too. For an EVD with a CNO, the
+ * reactor does that from watch until unwatch.
+ */
+int dapl_cq_descriptor(const struct dapl_cq *cq);
+void dapl_cq_deliver(struct dapl_cq *cq);
+int dapl_cq_watch(struct dapl_cq *cq);
+void dapl_cq_unwatch(struct dapl_cq *cq);
+
+/* Queue pairs. One is used for one connection. */
+
+struct dapl_qp_shape {
+	struct dapl_pd *pd;
+	struct dapl_cq *request_cq; /* null if nothing will be posted to that queue */
+	struct dapl_cq *receive_cq;
+	struct dapl_shared_queue *shared_queue;
+	uint32_t request_depth, request_segments;
+	uint32_t receive_depth, receive_segments;
+};
+
+struct dapl_request {
+	/* DAT_DTO_SEND, _RDMA_WRITE, _RDMA_READ, or a DAT_IB_DTO_ that can be posted. */
+	uint32_t operation;
+	bool signalled, solicited, fenced;
+	uint32_t segment_count;
+	DAT_LMR_TRIPLET *segments;
+	uint64_t length;
+	uint64_t remote_address;
+	uint32_t remote_key;
+	uint32_t immediate;
+	uint64_t compare_or_add, swap;
+};
+
+int dapl_qp_create(struct dapl_nic *nic, struct dapl_ep *ep, const struct dapl_qp_shape *shape,
+		   struct dapl_qp **created);
+uint32_t dapl_qp_number(const struct dapl_qp *qp);
+
+/*
+ * Both hold both of the EP's queue locks. Halting stops all traffic; true means that what is
+ * outstanding, or posted later, will soon be flushed to the completion queues. Destroying may
+ * discard the QP's completions, and none is added afterwards.
+ */
+bool dapl_qp_halt(struct dapl_qp *qp);
+void dapl_qp_destroy(struct dapl_qp *qp);
+
+/* These hold that queue's lock. The core has checked the depth and the number of segments. */
+int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
+			 const struct dapl_request *request);
+int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRIPLET *segments,
+			 uint32_t count);
+
+/* Shared receive queues. Posting holds the SRQ's lock. */
+
+int dapl_shared_queue_create(struct dapl_pd *pd, struct dapl_srq *srq, uint32_t depth,
+			     uint32_t segments, struct dapl_shared_queue **created);
+void dapl_shared_queue_destroy(struct dapl_shared_queue *queue);
+int dapl_shared_queue_post(struct dapl_shared_queue *queue, struct dapl_work *work,
+			   DAT_LMR_TRIPLET *segments, uint32_t count);
+int dapl_shared_queue_reserve(struct dapl_shared_queue *queue, uint32_t depth);
+/* Asks for one dapl_srq_ran_low() when fewer receives than this are left; 0 cancels. */
+int dapl_shared_queue_set_limit(struct dapl_shared_queue *queue, uint32_t limit);
+
+/* What the transport tells the core. The first needs no lock, and takes the EVD's. */
+
+void dapl_evd_notified(struct dapl_evd *evd);
+void dapl_evd_overran(struct dapl_evd *evd);
+void dapl_ep_faulted(struct dapl_ep *ep);
+void dapl_srq_faulted(struct dapl_srq *srq);
+void dapl_srq_ran_low(struct dapl_srq *srq);
+void dapl_device_faulted(struct dapl_device *device);
+
+#endif
