@@ -1,0 +1,1 @@
+$(eval $(call provider,libdaplofa.so.2,openib_cma,$(call objects,openib_common),-lrdmacm -libverbs))

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The CMA provider: connections through librdmacm.
+ *
+ * librdmacm does not own the queue pairs. They belong to a verbs context of our own, so that its
+ * asynchronous events are ours alone, and they exist before any id does, as DAT requires.
+ */
+#ifndef OPENIB_CMA_H
+#define OPENIB_CMA_H
+
+#include <rdma/rdma_cma.h>
+
+#include "dapl/ep.h"
+#include "openib_common/qp.h"
+
+/* What InfiniBand's messages leave for the consumer. */
+enum {
+	CMA_CONNECT_DATA = 56,
+	CMA_ACCEPT_DATA = 160,
+	CMA_REJECT_DATA = 144
+};
+
+/* A consumer's reject starts with the DAT and provider versions. */
+#define CMA_REJECT_HEADER "\2\0\2\0"
+enum {
+	CMA_REJECT_HEADER_SIZE = sizeof(CMA_REJECT_HEADER) - 1
+};
+
+enum cma_state {
+	CMA_CONNECTING,
+	CMA_AWAITING_CONSUMER,
+	CMA_ACCEPTED,
+	CMA_CONNECTED,
+	CMA_ENDED,
+	/* Released by the core, while the kernel repeats our farewell until the peer answers. */
+	CMA_LINGERING,
+};
+
+struct dapl_cm {
+	struct dapl_device *device;
+	struct rdma_event_channel *channel;
+	struct dapl_watch watch;
+	LIST_HEAD(, cma_connection) lingering;
+};
+
+/* The context of every id. */
+struct cma_handler {
+	void (*handle)(struct cma_handler *handler, const struct rdma_cm_event *event);
+};
+
+struct dapl_listener {
+	struct cma_handler handler;
+	struct rdma_cm_id *id;
+	struct dapl_cm *cm;
+	struct dapl_sp *sp;
+};
+
+struct cma_connection {
+	struct dapl_connection connection;
+	struct cma_handler handler;
+	struct dapl_cm *cm;
+	struct rdma_cm_id *id;
+	enum cma_state state;
+	/* What to ask for on the active side; what was asked on the passive side. */
+	struct rdma_conn_param parameters;
+
+	/* Active side. */
+	union dapl_address listener_address;
+	uint32_t tries;
+	uint8_t private_data[CMA_CONNECT_DATA];
+
+	struct dapl_timer linger_timer;
+	LIST_ENTRY(cma_connection) link;
+};
+
+static inline struct cma_connection *cma_connection_of(struct dapl_connection *connection)
+{
+	return container_of(connection, struct cma_connection, connection);
+}
+
+static inline struct dapl_private_data cma_private_data(const struct rdma_cm_event *event)
+{
+	const struct rdma_conn_param *const parameters = &event->param.conn;
+
+	return (struct dapl_private_data){ parameters->private_data,
+					   parameters->private_data ? parameters->private_data_len
+								    : 0 };
+}
+
+/* connection.c */
+
+/* 0 if the qualifier has no port. */
+uint16_t cma_port(DAT_CONN_QUAL qualifier);
+void cma_connection_destroy(struct cma_connection *cma);
+/* Names the EP's queue pair in the parameters. */
+void cma_describe_qp(struct cma_connection *cma);
+/* Takes the queue pair to RTS as the kernel says. Returns 0 or an errno value. */
+int cma_start_qp(struct cma_connection *cma, uint8_t reads_in, uint8_t reads_out);
+/* These report to the core, so each is a last act. */
+void cma_establish(struct cma_connection *cma, struct dapl_private_data data);
+void cma_end(struct cma_connection *cma, DAT_EVENT_NUMBER event);
+/* For the events that follow an accept or an establishment. */
+void cma_handle_event(struct cma_handler *handler, const struct rdma_cm_event *event);
+
+#endif

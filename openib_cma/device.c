@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Opens a CMA adapter, and hands out the events of its channel. */
+#include "dapl/log.h"
+#include "openib_cma/cma.h"
+
+enum {
+	DEFAULT_INLINE = 64
+};
+
+const struct dapl_manager dapl_manager = {
+	.name = "CMA",
+	.connect_data = CMA_CONNECT_DATA,
+	.accept_data = CMA_ACCEPT_DATA,
+	.reject_data = CMA_REJECT_DATA,
+};
+
+static void dispatch(const struct rdma_cm_event *event)
+{
+	dapl_log(DAPL_LOG_CM, "id %p: %s, status %d", (void *)event->id,
+		 rdma_event_str(event->event), event->status);
+	/* A request names the listener's id too. Only a removed device gives that id an event. */
+	const struct rdma_cm_id *const id = event->listen_id ?: event->id;
+	struct cma_handler *const handler = id->context;
+
+	handler->handle(handler, event);
+}
+
+static void read_events(struct dapl_watch *watch)
+{
+	const struct dapl_cm *const cm = container_of(watch, struct dapl_cm, watch);
+	struct rdma_cm_event *pending;
+
+	for (int i = 0; i < DAPL_REACTOR_BATCH && !rdma_get_cm_event(cm->channel, &pending); i++) {
+		/* Handlers destroy ids, which waits for their events to be acknowledged. */
+		_Alignas(uint64_t) uint8_t private_data[UINT8_MAX];
+		struct rdma_cm_event event = *pending;
+		const struct dapl_private_data data = cma_private_data(pending);
+
+		if (data.size)
+			event.param.conn.private_data = memcpy(private_data, data.bytes, data.size);
+		rdma_ack_cm_event(pending);
+		dispatch(&event);
+	}
+}
+
+static bool host_has_rdma(void)
+{
+	int count = 0;
+	struct ibv_device **const devices = ibv_get_device_list(&count);
+
+	if (devices)
+		ibv_free_device_list(devices);
+	return count;
+}
+
+/* Binding to the address makes the kernel say which device and port it is on. */
+static DAT_RETURN open_nic(struct dapl_cm *cm, const char *name)
+{
+	struct dapl_device *const device = cm->device;
+	struct rdma_cm_id *id;
+	DAT_RETURN status;
+
+	if (rdma_create_id(cm->channel, &id, NULL, RDMA_PS_TCP))
+		return dapl_fail_errno(errno, "cannot create an RDMA CM id");
+
+	const int error = rdma_bind_addr(id, &device->address.any) ? errno : 0;
+
+	if (error && error != ENODEV && error != EADDRNOTAVAIL)
+		status = dapl_fail_errno(error, "cannot bind to %s", name);
+	else if (error || !id->verbs)
+		status = dapl_fail(DAPL_ABSENT, "%s (%s) is not on an RDMA device", name,
+				   dapl_address_text(&device->address).text);
+	else
+		status = verbs_nic_open(device, ibv_get_device_name(id->verbs->device),
+					id->port_num, DEFAULT_INLINE);
+	rdma_destroy_id(id);
+	return status;
+}
+
+/* The port is ignored: the address decides. */
+DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
+			DAPL_UNUSED unsigned long port)
+{
+	if (!host_has_rdma())
+		return dapl_fail(DAPL_ABSENT, "this host has no RDMA device");
+
+	DAT_RETURN status = dapl_address_of_adapter(name, &device->address);
+
+	if (status)
+		return status;
+
+	struct dapl_cm *const cm = calloc(1, sizeof(*cm));
+
+	if (!cm)
+		return DAPL_NO_MEMORY;
+	cm->device = device;
+	cm->channel = rdma_create_event_channel();
+	if (!cm->channel) {
+		status = dapl_fail_errno(errno, "cannot open /dev/infiniband/rdma_cm");
+		goto err_free;
+	}
+	cm->watch = (struct dapl_watch){ .fd = cm->channel->fd, .ready = read_events };
+
+	const int error = verbs_set_nonblocking(cm->watch.fd)
+				  ?: dapl_reactor_watch(&device->reactor, &cm->watch, EPOLLIN);
+
+	status = error ? dapl_fail_errno(error, "cannot watch for connection events")
+		       : open_nic(cm, name);
+	if (status)
+		goto err_destroy_channel;
+	device->cm = cm;
+	return DAT_SUCCESS;
+
+err_destroy_channel:
+	dapl_reactor_unwatch(&device->reactor, &cm->watch);
+	rdma_destroy_event_channel(cm->channel);
+err_free:
+	free(cm);
+	return status;
+}
+
+void dapl_cm_close(struct dapl_device *device)
+{
+	struct dapl_cm *const cm = device->cm;
+
+	for (struct cma_connection *cma = LIST_FIRST(&cm->lingering), *next; cma; cma = next) {
+		next = LIST_NEXT(cma, link);
+		cma_connection_destroy(cma);
+	}
+	dapl_reactor_unwatch(&device->reactor, &cm->watch);
+	rdma_destroy_event_channel(cm->channel);
+	verbs_nic_close(device->nic);
+	free(cm);
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes and interprets the part of a connection message that describes a queue pair. */
+#include "openib_common/message.h"
+
+#include <endian.h>
+
+#include "dapl/log.h"
+
+struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_message_type type,
+				     enum ibv_mtu mtu, uint32_t private_data_size)
+{
+	const struct dapl_nic *const nic = ep->qp->nic;
+	struct verbs_header header;
+
+	/* It goes to a peer, so not even padding may be left unset. */
+	memset(&header, 0, sizeof(header));
+	header.version = htobe16(VERBS_VERSION);
+	header.type = htobe16((uint16_t)type);
+	header.private_data_size = htobe16((uint16_t)private_data_size);
+	header.reads_in = (uint8_t)MIN(ep->config.attributes.max_rdma_read_in, UINT8_MAX);
+	header.mtu = (uint8_t)mtu;
+	header.source.lid = htobe16(nic->port_attributes.lid);
+	header.source.qp_number = htobe32(ep->qp->qp->qp_num);
+	header.source.qp_type = IBV_QPT_RC;
+	memcpy(header.source.gid, nic->gid.raw, sizeof(header.source.gid));
+	return header;
+}
+
+static bool states_mtu(const struct verbs_header *header)
+{
+	return be16toh(header->version) >= VERBS_VERSION_WITH_MTU;
+}
+
+bool verbs_header_is_usable(const struct verbs_header *header)
+{
+	return header->source.qp_type == IBV_QPT_RC &&
+	       be32toh(header->source.qp_number) < 1 << 24 &&
+	       (!states_mtu(header) || (header->mtu >= IBV_MTU_256 && header->mtu <= IBV_MTU_4096));
+}
+
+static enum ibv_mtu agree_on_mtu(const struct dapl_nic *nic, const struct verbs_header *peer)
+{
+	if (states_mtu(peer))
+		return MIN(nic->mtu, (enum ibv_mtu)peer->mtu);
+	/* An older peer uses its own DAPL_IB_MTU, presumably the same as ours, or else 2048. */
+	return nic->device->settings.mtu == DAPL_UNSET ? MIN(nic->mtu, IBV_MTU_2048) : nic->mtu;
+}
+
+bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum ibv_mtu *mtu)
+{
+	DAT_EP_ATTR *const attributes = &ep->config.attributes;
+	const DAT_COUNT peers_reads_in =
+		be16toh(peer->version) >= VERBS_VERSION_WITH_READS ? peer->reads_in : UINT8_MAX;
+	struct verbs_path path = {
+		.qp_number = be32toh(peer->source.qp_number),
+		.lid = be16toh(peer->source.lid),
+		.mtu = agree_on_mtu(ep->qp->nic, peer),
+		.reads_in = (uint8_t)MIN(attributes->max_rdma_read_in, UINT8_MAX),
+		.reads_out = (uint8_t)MIN(attributes->max_rdma_read_out, peers_reads_in),
+	};
+
+	memcpy(path.gid.raw, peer->source.gid, sizeof(path.gid.raw));
+
+	const int error = verbs_qp_start(ep->qp, &path);
+
+	if (error) {
+		dapl_fail_errno(error, "%s port %u cannot reach the RDMA port of %s",
+				ibv_get_device_name(ep->qp->nic->context->device),
+				ep->qp->nic->port, dapl_address_text(&ep->peer).text);
+		return false;
+	}
+	attributes->max_rdma_read_out = path.reads_out;
+	*mtu = path.mtu;
+	return true;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* DAPL's own connection message, which socket-CM carries over TCP. Numbers are big-endian. */
+#ifndef OPENIB_MESSAGE_H
+#define OPENIB_MESSAGE_H
+
+#include "dapl/ep.h"
+#include "openib_common/qp.h"
+
+enum {
+	VERBS_OLDEST_VERSION = 6,
+	VERBS_VERSION_WITH_READS = 7,
+	VERBS_VERSION_WITH_WIDE_PORTS = 8,
+	VERBS_VERSION_WITH_MTU = 9,
+	VERBS_VERSION = 9,
+};
+
+enum verbs_message_type {
+	VERBS_REQUEST = 1,
+	VERBS_REPLY = 2,
+	VERBS_REJECT_BY_CONSUMER = 3,
+	VERBS_REJECT_BY_PROVIDER = 4,
+	VERBS_READY = 5,
+};
+
+enum {
+	VERBS_PRIVATE_DATA = 68
+};
+
+/* Laid over a sockaddr_in6. */
+struct verbs_ib_address {
+	sa_family_t family;
+	__be16 lid;
+	__be32 qp_number;
+	uint8_t gid[16];
+	__be16 port;
+	uint8_t service_level;
+	uint8_t qp_type;
+};
+
+/* The private data follows. */
+struct verbs_header {
+	__be16 version;
+	__be16 type;
+	uint8_t datagram_routing[12];
+	__be16 private_data_size;
+	uint8_t datagram_state[10];
+	uint8_t reads_in;
+	uint8_t datagram_extras[3];
+	uint8_t mtu; /* enum ibv_mtu */
+	uint8_t reserved[3];
+	struct verbs_ib_address source;
+	/* In socket-CM, the sender's own socket address. */
+	union dapl_address destination;
+	uint8_t alternates[56];
+};
+
+_Static_assert(sizeof(struct verbs_header) == 148 &&
+		       offsetof(struct verbs_header, reads_in) == 28 &&
+		       offsetof(struct verbs_header, source) == 36,
+	       "the wire format");
+
+/* The header of a request or reply that describes this EP. */
+struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_message_type type,
+				     enum ibv_mtu mtu, uint32_t private_data_size);
+
+/* Whether a request or reply describes a queue pair that can be connected to. */
+bool verbs_header_is_usable(const struct verbs_header *header);
+
+/* Connects the EP to the queue pair in a usable header. Logs a failure. */
+bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum ibv_mtu *mtu);
+
+#endif

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Hands work to the driver. A work request is 128 bytes, of which a driver reads only what the
+ * opcode calls for, so only that much is filled in.
+ */
+#include "openib_common/memory.h"
+#include "openib_common/qp.h"
+#include "openib_common/srq.h"
+
+static inline void describe_remote(struct ibv_send_wr *wr, enum ibv_wr_opcode opcode,
+				   const struct dapl_request *request)
+{
+	wr->opcode = opcode;
+	wr->wr.rdma.remote_addr = request->remote_address;
+	wr->wr.rdma.rkey = request->remote_key;
+}
+
+static inline void describe_atomic(struct ibv_send_wr *wr, enum ibv_wr_opcode opcode,
+				   const struct dapl_request *request)
+{
+	wr->opcode = opcode;
+	wr->wr.atomic.remote_addr = request->remote_address;
+	wr->wr.atomic.rkey = request->remote_key;
+	wr->wr.atomic.compare_add = request->compare_or_add;
+	wr->wr.atomic.swap = request->swap;
+}
+
+/* True if the request carries data, which may then be inlined. */
+static inline bool describe(struct ibv_send_wr *wr, const struct dapl_request *request)
+{
+	switch (request->operation) {
+	case DAT_DTO_SEND:
+		wr->opcode = IBV_WR_SEND;
+		return true;
+	case DAT_DTO_RDMA_WRITE:
+		describe_remote(wr, IBV_WR_RDMA_WRITE, request);
+		return true;
+	case DAT_IB_DTO_RDMA_WRITE_IMMED:
+		describe_remote(wr, IBV_WR_RDMA_WRITE_WITH_IMM, request);
+		/* Not swapped to network order, because DAPL 2.1.10 does not swap it back. */
+		wr->imm_data = request->immediate;
+		return true;
+	case DAT_DTO_RDMA_READ:
+		describe_remote(wr, IBV_WR_RDMA_READ, request);
+		return false;
+	case DAT_IB_DTO_FETCH_ADD:
+		describe_atomic(wr, IBV_WR_ATOMIC_FETCH_AND_ADD, request);
+		return false;
+	default:
+		describe_atomic(wr, IBV_WR_ATOMIC_CMP_AND_SWP, request);
+		return false;
+	}
+}
+
+int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
+			 const struct dapl_request *request)
+{
+	struct ibv_send_wr wr, *refused;
+
+	wr.wr_id = (uintptr_t)work;
+	wr.next = NULL;
+	wr.sg_list = verbs_segments(request->segments);
+	wr.num_sge = (int)request->segment_count;
+	wr.send_flags = (request->signalled ? IBV_SEND_SIGNALED : 0U) |
+			(request->solicited ? IBV_SEND_SOLICITED : 0U) |
+			(request->fenced ? IBV_SEND_FENCE : 0U);
+
+	if (describe(&wr, request) && request->length <= qp->max_inline) {
+		wr.send_flags |= IBV_SEND_INLINE;
+	} else if (unlikely(request->length > qp->max_length)) {
+		return EMSGSIZE;
+	}
+	/* To some devices, a segment of length 0 is one of 2 GiB. */
+	if (unlikely(!request->length))
+		wr.num_sge = 0;
+	return ibv_post_send(qp->qp, &wr, &refused);
+}
+
+static inline struct ibv_recv_wr receive_request(struct dapl_work *work, DAT_LMR_TRIPLET *segments,
+						 uint32_t count)
+{
+	return (struct ibv_recv_wr){ .wr_id = (uintptr_t)work,
+				     .sg_list = verbs_segments(segments),
+				     .num_sge = (int)count };
+}
+
+int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRIPLET *segments,
+			 uint32_t count)
+{
+	struct ibv_recv_wr wr = receive_request(work, segments, count), *refused;
+
+	return ibv_post_recv(qp->qp, &wr, &refused);
+}
+
+int dapl_shared_queue_post(struct dapl_shared_queue *queue, struct dapl_work *work,
+			   DAT_LMR_TRIPLET *segments, uint32_t count)
+{
+	struct ibv_recv_wr wr = receive_request(work, segments, count), *refused;
+
+	return ibv_post_srq_recv(queue->srq, &wr, &refused);
+}

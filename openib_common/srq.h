@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A verbs shared receive queue. */
+#ifndef OPENIB_SRQ_H
+#define OPENIB_SRQ_H
+
+#include "openib_common/nic.h"
+
+struct dapl_shared_queue {
+	struct ibv_srq *srq;
+	uint32_t capacity;
+};
+
+#endif

@@ -1,0 +1,1 @@
+$(eval $(call provider,libdaploscm.so.2,openib_scm,$(call objects,openib_common),-libverbs))

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Opens a socket-CM adapter: a verbs port, and an IP address to listen on. */
+#include <endian.h>
+
+#include "dapl/log.h"
+#include "openib_scm/scm.h"
+
+enum {
+	DEFAULT_INLINE = 200
+};
+enum {
+	PKEY_FULL_MEMBER = 0x8000
+};
+
+const struct dapl_manager dapl_manager = {
+	.name = "SCM",
+	.connect_data = VERBS_PRIVATE_DATA,
+	.accept_data = VERBS_PRIVATE_DATA,
+	.reject_data = VERBS_PRIVATE_DATA,
+	.lists_datagrams = true,
+};
+
+static DAT_RETURN choose_partition(struct dapl_nic *nic, const char *name)
+{
+	const uint16_t pkey = (uint16_t)nic->device->settings.pkey;
+
+	if (!pkey)
+		return DAT_SUCCESS;
+
+	int index = ibv_get_pkey_index(nic->context, nic->port, htobe16(pkey));
+
+	if (index < 0)
+		index = ibv_get_pkey_index(nic->context, nic->port,
+					   htobe16(pkey ^ PKEY_FULL_MEMBER));
+	if (index < 0)
+		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
+				 "DAPL_IB_PKEY=%#x: %s port %u is not in that partition", pkey,
+				 name, nic->port);
+	nic->pkey_index = (uint16_t)index;
+	return DAT_SUCCESS;
+}
+
+/* A RoCE port's own interface, or else DAPL 2.1.10's choice, which sites' firewalls expect. */
+static unsigned int rank_netdev(const char *netdev, unsigned int flags, const void *ports_own)
+{
+	if (strcmp(netdev, ports_own) == 0)
+		return 3;
+	if (flags & IFF_LOOPBACK)
+		return 0;
+	return strstr(netdev, "ib") ? 1 : 2;
+}
+
+static DAT_RETURN choose_address(struct dapl_device *device)
+{
+	const char *const wanted = device->settings.scm_netdev;
+	const struct dapl_nic *const nic = device->nic;
+	char ports_own[IF_NAMESIZE] = "";
+	struct ibv_gid_entry gid;
+
+	if (*wanted) {
+		const int error = dapl_address_of_netdev(wanted, &device->address);
+
+		if (error == ENODEV || error == EADDRNOTAVAIL)
+			return dapl_fail(DAT_INVALID_ADDRESS, "DAPL_SCM_NETDEV=%s: %s", wanted,
+					 error == ENODEV ? "no such interface"
+							 : "the interface has no IPv4 address");
+		return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
+	}
+	if (ibv_query_gid_ex(nic->context, nic->port, nic->gid_index, &gid, 0) == 0)
+		if_indextoname(gid.ndev_ifindex, ports_own);
+
+	const int error = dapl_address_choose(rank_netdev, ports_own, &device->address);
+
+	return error ? dapl_fail_errno(error, "no interface has an IPv4 address to listen on") : 0;
+}
+
+DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned long port)
+{
+	DAT_RETURN status = verbs_nic_open(device, name, port, DEFAULT_INLINE);
+
+	if (status)
+		return status;
+	if (verbs_is_iwarp(device->nic))
+		status = dapl_fail(DAPL_NOT_SUPPORTED,
+				   "%s is an iWARP device, which needs libdaplofa.so.2", name);
+	else
+		status = choose_partition(device->nic, name) ?: choose_address(device);
+	if (status)
+		verbs_nic_close(device->nic);
+	return status;
+}
+
+void dapl_cm_close(struct dapl_device *device)
+{
+	verbs_nic_close(device->nic);
+}
