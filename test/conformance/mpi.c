@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Call sequences of MVAPICH2 and Open MPI that the DAT standard does not promise to work. */
+#include <ifaddrs.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "fixture/fixture.h"
+
+TEST(the_address_is_that_of_a_local_interface)
+{
+	const struct sockaddr_in *own = (const struct sockaddr_in *)ia_attr.ia_address_ptr;
+	struct ifaddrs *list;
+	bool found = false;
+
+	assert_int_equal(own->sin_family, AF_INET);
+	assert_int_equal(getifaddrs(&list), 0);
+	for (const struct ifaddrs *entry = list; entry; entry = entry->ifa_next)
+		if (entry->ifa_addr && entry->ifa_addr->sa_family == AF_INET)
+			found |= ((const struct sockaddr_in *)entry->ifa_addr)->sin_addr.s_addr ==
+				 own->sin_addr.s_addr;
+	freeifaddrs(list);
+	assert_true(found);
+	expect_zeros(own->sin_zero, sizeof(own->sin_zero));
+}
+
+TEST(sixteen_bytes_of_address_are_enough_and_the_port_is_ignored)
+{
+	const size_t page = (size_t)getpagesize();
+	uint8_t *pages = map_zeros(2 * page);
+	struct sockaddr_in *copy = (struct sockaddr_in *)(pages + page) - 1;
+
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	memcpy(copy, ia_attr.ia_address_ptr, sizeof(*copy));
+	copy->sin_port = htons(9);
+	assert_ok(dat_ep_connect(client.ep, (DAT_SOCK_ADDR *)copy, listen_on(&server),
+				 DAT_TIMEOUT_INFINITE, 0, NULL, DAT_QOS_BEST_EFFORT,
+				 DAT_CONNECT_DEFAULT_FLAG));
+	memset(copy, 0, sizeof(*copy));
+
+	/* The active side makes no further call until the passive side is connected. */
+	assert_ok(dat_cr_accept(next_request(&server), server.ep, 0, NULL));
+	expect_connection(&server, DAT_CONNECTION_EVENT_ESTABLISHED);
+	expect_connection(&client, DAT_CONNECTION_EVENT_ESTABLISHED);
+}
+
+TEST(a_send_waits_for_a_late_receive)
+{
+	assert_ok(dat_cr_accept(request_connection(&client, &server), server.ep, 0, NULL));
+	expect_connection(&client, DAT_CONNECTION_EVENT_ESTABLISHED);
+	for (uint64_t id = 0; id < DEFAULT_DEPTH; id++) {
+		fill_pattern(slot(&client, id), SLOT_SIZE >> id % 10, id);
+		post(&client, DAT_DTO_SEND, id, SLOT_SIZE >> id % 10);
+	}
+	expect_connection(&server, DAT_CONNECTION_EVENT_ESTABLISHED);
+	sleep_for(10 * QUIET);
+	for (uint64_t id = 0; id < DEFAULT_DEPTH; id++) {
+		post(&server, DAT_DTO_RECEIVE, id, SLOT_SIZE);
+		expect_done(&server, DAT_DTO_RECEIVE, id, SLOT_SIZE >> id % 10);
+		expect_pattern(slot(&server, id), SLOT_SIZE >> id % 10, id);
+		expect_done(&client, DAT_DTO_SEND, id, SLOT_SIZE >> id % 10);
+	}
+}
+
+static void use_mvapich_ep(struct side *side)
+{
+	const DAT_COUNT segments = MIN(20, ia_attr.max_iov_segments_per_dto);
+	const DAT_EP_ATTR attr = { .max_message_size = MIB,
+				   .max_rdma_size = MIB,
+				   .request_completion_flags = DAT_COMPLETION_UNSIGNALLED_FLAG,
+				   .max_recv_dtos = 128,
+				   .max_request_dtos = 64,
+				   .max_recv_iov = segments,
+				   .max_request_iov = segments,
+				   .max_rdma_read_in = 4,
+				   .max_rdma_read_out = 4 };
+
+	replace_ep(side, &attr);
+}
+
+/* The EP asks for no RDMA segments and for unsignalled posts, and wants neither. */
+TEST(every_post_completes_and_frees_its_slot_at_once)
+{
+	const uint64_t depth = 64, count = 300;
+
+	use_mvapich_ep(&client);
+	use_mvapich_ep(&server);
+	connect_sides(&client, &server);
+	for (uint64_t id = 0; id < count + depth; id++) {
+		if (id >= depth)
+			expect_done(&client, DAT_DTO_RDMA_WRITE + (int)(id % 2), id - depth, 100);
+		if (id < count)
+			post(&client, DAT_DTO_RDMA_WRITE + (int)(id % 2), id, 100);
+	}
+	expect_no_event(client.request_evd);
+}
+
+TEST(endpoints_may_oversubscribe_an_evd)
+{
+	server.recv_evd = server.request_evd = new_evd(&server, 8, DAT_EVD_DTO_FLAG);
+	for (int i = 0; i < 3; i++) {
+		client = with_new_ep(&client);
+		server = with_new_ep(&server);
+		use_mvapich_ep(&server);
+		connect_sides(&client, &server);
+		exchange(&client, &server);
+	}
+}
+
+TEST(the_defaults_of_one_ep_make_another)
+{
+	client.cr_evd = client.connect_evd =
+		new_evd(&client, EVD_LENGTH, DAT_EVD_CR_FLAG | DAT_EVD_CONNECTION_FLAG);
+	client.recv_evd = client.request_evd =
+		new_evd(&client, EVD_LENGTH, DAT_EVD_DTO_FLAG | DAT_EVD_RMR_BIND_FLAG);
+	set_depths(&client, 8, 76);
+	connect_sides(&server, &client);
+	exchange(&client, &server);
+}
+
+static DAT_EP_STATE polled_state(const struct side *side)
+{
+	DAT_EP_PARAM param;
+
+	assert_ok(dat_ep_query(side->ep, 0xffff, &param));
+	return param.ep_state;
+}
+
+TEST(crossed_connects_resolve_on_the_same_ep)
+{
+	DAT_CR_HANDLE loser = request_connection(&server, &client);
+	DAT_CR_HANDLE winner = request_connection(&client, &server);
+
+	assert_code(dat_cr_accept(winner, server.ep, 0, NULL), DAT_INVALID_STATE);
+	assert_int_equal(polled_state(&server), DAT_EP_STATE_ACTIVE_CONNECTION_PENDING);
+	assert_ok(dat_cr_reject(loser, 0, NULL));
+	eventually(polled_state(&server) != DAT_EP_STATE_ACTIVE_CONNECTION_PENDING);
+	assert_int_equal(polled_state(&server), DAT_EP_STATE_DISCONNECTED);
+	expect_connection(&server, DAT_CONNECTION_EVENT_PEER_REJECTED);
+	assert_ok(dat_ep_reset(server.ep));
+	assert_int_equal(polled_state(&server), DAT_EP_STATE_UNCONNECTED);
+	establish(&client, &server, winner);
+	exchange(&client, &server);
+}
+
+/* A short handshake limit is for silent peers, and not for a consumer who is slow to look. */
+TEST(a_request_may_stay_queued, .settings = "DAPL_HANDSHAKE_TIMEOUT_MS=1000")
+{
+	start_connect(&client, listen_on(&server));
+	sleep_for(1500 * MILLISECONDS);
+	establish(&client, &server, next_request(&server));
+}
+
+static void free_all_but_memory(struct side *side)
+{
+	assert_ok(dat_ep_free(side->ep));
+	if (side->psp)
+		assert_ok(dat_psp_free(side->psp));
+	assert_ok(dat_evd_free(side->recv_evd));
+	assert_ok(dat_evd_free(side->request_evd));
+	assert_ok(dat_evd_free(side->connect_evd));
+	assert_ok(dat_evd_free(side->cr_evd));
+	assert_ok(dat_pz_free(side->pz));
+	close_ia(side, DAT_CLOSE_GRACEFUL_FLAG);
+}
+
+TEST(memory_may_be_freed_first_and_evds_undrained)
+{
+	struct side *sides[] = { &client, &server };
+
+	connect_sides(&client, &server);
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		for (uint64_t id = 0; id < DEFAULT_DEPTH; id++)
+			post(sides[i], DAT_DTO_RECEIVE, id, SLOT_SIZE);
+		assert_ok(dat_lmr_free(sides[i]->memory.lmr));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		assert_ok(dat_ep_disconnect(sides[i]->ep, DAT_CLOSE_GRACEFUL_FLAG));
+		expect_connection(sides[i], DAT_CONNECTION_EVENT_DISCONNECTED);
+		free_all_but_memory(sides[i]);
+	}
+}
+
+TEST(a_failed_teardown_leaves_everything_valid)
+{
+	connect_sides(&client, &server);
+	assert_error(dat_evd_free(server.recv_evd), DAT_INVALID_STATE);
+	assert_error(dat_evd_free(server.connect_evd), DAT_INVALID_STATE);
+	assert_error(dat_pz_free(server.pz), DAT_INVALID_STATE);
+	assert_error(dat_ia_close(server.ia, DAT_CLOSE_GRACEFUL_FLAG), DAT_INVALID_STATE);
+	exchange(&client, &server);
+	expect_no_event(server.async_evd);
+	assert_ok(dat_lmr_free(server.memory.lmr));
+}
