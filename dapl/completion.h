@@ -5,26 +5,26 @@
 
 #include "dapl/evd.h"
 
-static inline bool dapl_completion_is_ordinary(const struct dapl_completion *completion)
+static inline bool dapl_cq_has_completion(struct dapl_cq *cq)
 {
-	return !(completion->status | completion->arrival | completion->work->traits);
+	return dapl_cq_is_stocked(cq) || dapl_cq_restock(cq);
 }
 
 static inline void dapl_event_describe(DAT_EVENT *event, struct dapl_evd *evd, DAT_HANDLE owner,
 				       const struct dapl_completion *completion)
 {
+	DAT_DTO_COMPLETION_EVENT_DATA *const dto = &event->event_data.dto_completion_event_data;
 	const struct dapl_work *const work = completion->work;
 
-	event->event_number = DAT_DTO_COMPLETION_EVENT;
+	dto->transfered_length =
+		work->operation == DAT_DTO_RECEIVE ? completion->length : work->length;
+	dto->operation = work->operation;
+	dto->status = completion->status;
+	dto->rmr_context = 0;
+	dto->user_cookie = work->cookie;
+	dto->ep_handle = owner;
 	event->evd_handle = evd;
-	event->event_data.dto_completion_event_data = (DAT_DTO_COMPLETION_EVENT_DATA){
-		.ep_handle = owner,
-		.user_cookie = work->cookie,
-		.status = completion->status,
-		.transfered_length =
-			work->operation == DAT_DTO_RECEIVE ? completion->length : work->length,
-		.operation = work->operation,
-	};
+	event->event_number = DAT_DTO_COMPLETION_EVENT;
 }
 
 /* Work completes in order, so this frees any unsignalled slots before it too. */
@@ -33,12 +33,19 @@ static inline void dapl_work_release(const struct dapl_work *work)
 	atomic_store_explicit(&work->queue->completed, work->sequence, memory_order_release);
 }
 
-static inline void dapl_complete_ordinary(struct dapl_evd *evd,
-					  const struct dapl_completion *completion,
-					  DAT_EVENT *event)
+/* Takes the first completion in stock, unless it needs dapl_complete(). Calls nothing. */
+static inline bool dapl_complete_ordinary(struct dapl_evd *evd, DAT_EVENT *event)
 {
-	dapl_event_describe(event, evd, completion->work->queue->ep, completion);
-	dapl_work_release(completion->work);
+	const struct dapl_work *work;
+
+	if (unlikely(!dapl_cq_peek(evd->cq, &work) || work->traits))
+		return false;
+
+	const struct dapl_completion completion = dapl_cq_take(evd->cq);
+
+	dapl_event_describe(event, evd, work->queue->ep, &completion);
+	dapl_work_release(work);
+	return true;
 }
 
 /* For any completion. False, with the event untouched, if the consumer is not to hear of it. */

@@ -117,10 +117,10 @@ DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags);
 
 /* ep_post.c */
 
-/* For any request but a send. The caller has set the operation and its operands. */
-DAT_RETURN dapl_ep_post_remote(DAT_EP_HANDLE handle, struct dapl_request *request,
-			       DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
-			       DAT_COMPLETION_FLAGS flags);
+/* The caller has set the operation, its segments and its operands. A send has no remote. */
+DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request *request,
+				DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
+				DAT_COMPLETION_FLAGS flags);
 
 DAT_RETURN dapl_ep_post_send(DAT_EP_HANDLE handle, DAT_COUNT count, DAT_LMR_TRIPLET *segments,
 			     DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags);

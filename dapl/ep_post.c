@@ -1,26 +1,40 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Posts transfers. Each entry point becomes one straight run of code down to the transport. */
+/*
+ * Posts transfers. The usual post (one segment, no flag, an open queue with room, a free lock) is
+ * one straight run of code down to the transport. Anything else leaves it by a tail call.
+ */
 #include "dapl/ep.h"
 #include "dapl/log.h"
 
+static inline uint16_t traits_of(uint16_t operation)
+{
+	return operation >= DAT_DTO_EXTENSION_BASE ? DAPL_WORK_EXTENSION : 0;
+}
+
+static inline bool has_room(const struct dapl_queue *queue)
+{
+	return dapl_queue_outstanding(queue) < queue->open_depth;
+}
+
 /* Only the completions of suppressed requests can free a slot without the consumer's help. */
-static bool reclaim_slots(struct dapl_queue *queue)
+static DAPL_NOINLINE bool reclaim_slots(struct dapl_queue *queue)
 {
 	if (!(dapl_queue_slot(queue, queue->completed)->traits & DAPL_WORK_SUPPRESSED))
 		return false;
 	dapl_evd_reclaim(queue->evd);
-	return dapl_queue_outstanding(queue) < queue->open_depth;
+	return has_room(queue);
 }
 
 /* Consumers use a post on a disconnected EP as an end marker. */
-static DAT_RETURN flush_at_once(struct dapl_queue *queue, DAT_DTO_COOKIE cookie, uint32_t operation)
+static DAPL_COLD DAT_RETURN flush_at_once(struct dapl_queue *queue, DAT_DTO_COOKIE cookie,
+					  uint16_t operation)
 {
 	struct dapl_work work = {
 		.cookie = cookie,
 		.queue = queue,
 		.sequence = queue->posted,
 		.operation = operation,
-		.traits = operation >= DAT_DTO_EXTENSION_BASE ? DAPL_WORK_EXTENSION : 0,
+		.traits = traits_of(operation),
 	};
 
 	if (dapl_evd_is_overfull(queue->evd, queue->depth))
@@ -29,141 +43,164 @@ static DAT_RETURN flush_at_once(struct dapl_queue *queue, DAT_DTO_COOKIE cookie,
 	return DAT_SUCCESS;
 }
 
-/* Deals with a post that the quick test refused. True if it can go ahead after all. */
-static DAPL_COLD bool divert(struct dapl_queue *queue, uint32_t count, const void *segments,
-			     DAT_DTO_COOKIE cookie, uint32_t operation, DAT_RETURN *status)
+/* True, with the queue locked, if the post can go to the transport. Otherwise sets status. */
+static bool admit(struct dapl_queue *queue, const struct dapl_request *request,
+		  DAT_DTO_COOKIE cookie, DAT_RETURN *status)
 {
+	dapl_lock(&queue->lock);
 	if (!queue->depth)
-		*status = DAPL_BAD_STATE(operation == DAT_DTO_RECEIVE
+		*status = DAPL_BAD_STATE(request->operation == DAT_DTO_RECEIVE
 						 ? DAT_INVALID_STATE_EP_EVD_RECV
 						 : DAT_INVALID_STATE_EP_EVD_REQUEST);
-	else if (count > queue->max_segments)
+	else if (request->segment_count > queue->max_segments)
 		*status = DAPL_BAD_ARGUMENT(2);
-	else if (count && !segments)
+	else if (request->segment_count && !request->segments)
 		*status = DAPL_BAD_ARGUMENT(3);
 	else if (queue->flushing)
-		*status = flush_at_once(queue, cookie, operation);
+		*status = flush_at_once(queue, cookie, request->operation);
 	else if (!queue->open_depth)
 		*status = dapl_ep_state_error(queue->ep);
-	else if (dapl_queue_outstanding(queue) < queue->open_depth || reclaim_slots(queue))
+	else if (has_room(queue) || reclaim_slots(queue))
 		return true;
 	else
 		*status = DAPL_NO_MEMORY;
+	dapl_unlock(&queue->lock);
 	return false;
 }
 
-static inline bool admits(const struct dapl_queue *queue, uint32_t count, const void *segments)
+/* True, with the queue locked, for the usual post. An open queue takes at least one segment. */
+static inline bool admit_usual(struct dapl_queue *queue, DAT_COUNT count, const void *segments,
+			       DAT_COMPLETION_FLAGS flags)
 {
-	return likely(dapl_queue_outstanding(queue) < queue->open_depth) &&
-	       likely(count <= queue->max_segments) && likely(segments || !count);
+	if (unlikely(((uint32_t)count ^ 1) | flags) || unlikely(!segments) ||
+	    unlikely(!dapl_try_lock(&queue->lock)))
+		return false;
+	if (likely(has_room(queue)))
+		return true;
+	dapl_unlock(&queue->lock);
+	return false;
 }
 
-static DAPL_COLD DAT_RETURN take_back(struct dapl_queue *queue, int error)
+static inline struct dapl_work *claim_slot(struct dapl_queue *queue, DAT_DTO_COOKIE cookie)
 {
+	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
+
+	work->sequence = ++queue->posted;
+	work->cookie = cookie;
+	return work;
+}
+
+static DAPL_COLD DAT_RETURN take_back_and_unlock(struct dapl_ep *ep, bool receive, int error)
+{
+	struct dapl_queue *const queue = receive ? &ep->receives : &ep->requests;
+
 	queue->posted--;
+	dapl_unlock(&queue->lock);
 	errno = error;
-	dapl_log(DAPL_LOG_DTO_ERROR, "EP %p: the transport refused a post: %m", (void *)queue->ep);
+	dapl_log(DAPL_LOG_DTO_ERROR, "EP %p: the transport refused a post: %m", (void *)ep);
 	return dapl_status_from_errno(error);
 }
 
-static inline uint64_t total_length(const DAT_LMR_TRIPLET *segments, uint32_t count)
+static inline DAT_RETURN submit_and_unlock(struct dapl_ep *ep, struct dapl_request *request,
+					   DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags)
 {
-	uint64_t length = 0;
-
-	if (likely(count == 1))
-		return segments->segment_length;
-	for (uint32_t i = 0; i < count; i++)
-		length += segments[i].segment_length;
-	return length;
-}
-
-/* One in every half queue of suppressed requests is signalled, or nothing would free them. */
-static inline uint32_t suppress(const struct dapl_queue *queue, struct dapl_request *request)
-{
-	request->signalled = 2 * (queue->posted - queue->last_signalled) >= queue->depth;
-	return DAPL_WORK_SUPPRESSED | (request->signalled ? 0 : DAPL_WORK_UNSIGNALLED);
-}
-
-static inline DAT_RETURN post_request(DAT_EP_HANDLE handle, struct dapl_request *request,
-				      DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags)
-{
-	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
-	DAT_RETURN refusal;
-
-	if (unlikely(!ep))
-		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
-
 	struct dapl_queue *const queue = &ep->requests;
-	DAPL_GUARD(&queue->lock);
+	uint16_t traits = traits_of(request->operation);
+	uint32_t unsignalled = 0;
 
-	if (!admits(queue, request->segment_count, request->segments) &&
-	    !divert(queue, request->segment_count, request->segments, cookie, request->operation,
-		    &refusal))
-		return refusal;
-
-	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
-	uint32_t traits = request->operation >= DAT_DTO_EXTENSION_BASE ? DAPL_WORK_EXTENSION : 0;
-
-	work->sequence = ++queue->posted;
-	request->length = total_length(request->segments, request->segment_count);
-	request->signalled = true;
-	if (flags) {
-		request->solicited = flags & DAT_COMPLETION_SOLICITED_WAIT_FLAG;
-		request->fenced = flags & DAT_COMPLETION_BARRIER_FENCE_FLAG;
-		if (flags & DAT_COMPLETION_SUPPRESS_FLAG)
-			traits |= suppress(queue, request);
+	if (flags & DAT_COMPLETION_SUPPRESS_FLAG) {
+		traits |= DAPL_WORK_SUPPRESSED;
+		unsignalled = dapl_queue_unsignalled_run(queue) + 1;
+		/* One in every half queue is signalled, or nothing would free their slots. */
+		if (2 * unsignalled >= queue->depth)
+			unsignalled = 0;
 	}
-	work->cookie = cookie;
+	request->signalled = !unsignalled;
+	request->solicited = flags & DAT_COMPLETION_SOLICITED_WAIT_FLAG;
+	request->fenced = flags & DAT_COMPLETION_BARRIER_FENCE_FLAG;
+	for (uint32_t i = 0; i < request->segment_count; i++)
+		request->length += request->segments[i].segment_length;
+
+	struct dapl_work *const work = claim_slot(queue, cookie);
+
 	work->length = (uint32_t)request->length;
 	work->operation = request->operation;
 	work->traits = traits;
+	work->unsignalled = unsignalled;
 
 	const int error = dapl_qp_post_request(ep->qp, work, request);
 
 	if (unlikely(error))
-		return take_back(queue, error);
-	if (request->signalled)
-		queue->last_signalled = queue->posted;
+		return take_back_and_unlock(ep, false, error);
+	dapl_unlock(&queue->lock);
 	return DAT_SUCCESS;
 }
 
 /* The remote length is not checked: consumers of DAPL 2.1.10 leave anything in it. */
-DAPL_HOT DAT_RETURN dapl_ep_post_remote(DAT_EP_HANDLE handle, struct dapl_request *request,
-					DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
-					DAT_COMPLETION_FLAGS flags)
+static inline void aim(struct dapl_request *request, const DAT_RMR_TRIPLET *remote)
 {
-	if (unlikely(!remote))
-		return DAPL_BAD_ARGUMENT(5);
 	request->remote_address = remote->virtual_address;
 	request->remote_key = remote->rmr_context;
-	return post_request(handle, request, cookie, flags);
 }
 
 static inline struct dapl_request request_for(DAT_DTOS operation, DAT_COUNT count,
 					      DAT_LMR_TRIPLET *segments)
 {
-	return (struct dapl_request){ .operation = operation,
+	return (struct dapl_request){ .operation = (uint16_t)operation,
 				      .segment_count = (uint32_t)count,
 				      .segments = segments };
+}
+
+DAPL_HOT DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request *request,
+					 DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
+					 DAT_COMPLETION_FLAGS flags)
+{
+	DAT_RETURN refusal;
+
+	if (remote)
+		aim(request, remote);
+	else if (request->operation != DAT_DTO_SEND)
+		return DAPL_BAD_ARGUMENT(5);
+	if (!admit(&ep->requests, request, cookie, &refusal))
+		return refusal;
+	return submit_and_unlock(ep, request, cookie, flags);
+}
+
+/* Each entry point has a general twin with the same arguments, which keeps the call a jump. */
+
+static DAPL_NOINLINE DAPL_HOT DAT_RETURN post_any_send(struct dapl_ep *ep, DAT_COUNT count,
+						       DAT_LMR_TRIPLET *segments,
+						       DAT_DTO_COOKIE cookie,
+						       DAT_COMPLETION_FLAGS flags)
+{
+	struct dapl_request request = request_for(DAT_DTO_SEND, count, segments);
+
+	return dapl_ep_post_request(ep, &request, cookie, NULL, flags);
 }
 
 DAPL_HOT DAT_RETURN dapl_ep_post_send(DAT_EP_HANDLE handle, DAT_COUNT count,
 				      DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
 				      DAT_COMPLETION_FLAGS flags)
 {
-	struct dapl_request request = request_for(DAT_DTO_SEND, count, segments);
+	struct dapl_request request = request_for(DAT_DTO_SEND, 1, segments);
+	struct dapl_ep *const ep = handle;
 
-	return post_request(handle, &request, cookie, flags);
+	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EP)))
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (!admit_usual(&ep->requests, count, segments, flags))
+		return post_any_send(ep, count, segments, cookie, flags);
+	return submit_and_unlock(ep, &request, cookie, DAT_COMPLETION_DEFAULT_FLAG);
 }
 
-DAPL_HOT DAT_RETURN dapl_ep_post_rdma_read(DAT_EP_HANDLE handle, DAT_COUNT count,
-					   DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
-					   const DAT_RMR_TRIPLET *remote,
-					   DAT_COMPLETION_FLAGS flags)
+static DAPL_NOINLINE DAPL_HOT DAT_RETURN post_any_write(struct dapl_ep *ep, DAT_COUNT count,
+							DAT_LMR_TRIPLET *segments,
+							DAT_DTO_COOKIE cookie,
+							const DAT_RMR_TRIPLET *remote,
+							DAT_COMPLETION_FLAGS flags)
 {
-	struct dapl_request request = request_for(DAT_DTO_RDMA_READ, count, segments);
+	struct dapl_request request = request_for(DAT_DTO_RDMA_WRITE, count, segments);
 
-	return dapl_ep_post_remote(handle, &request, cookie, remote, flags);
+	return dapl_ep_post_request(ep, &request, cookie, remote, flags);
 }
 
 DAPL_HOT DAT_RETURN dapl_ep_post_rdma_write(DAT_EP_HANDLE handle, DAT_COUNT count,
@@ -171,34 +208,61 @@ DAPL_HOT DAT_RETURN dapl_ep_post_rdma_write(DAT_EP_HANDLE handle, DAT_COUNT coun
 					    const DAT_RMR_TRIPLET *remote,
 					    DAT_COMPLETION_FLAGS flags)
 {
-	struct dapl_request request = request_for(DAT_DTO_RDMA_WRITE, count, segments);
+	struct dapl_request request = request_for(DAT_DTO_RDMA_WRITE, 1, segments);
+	struct dapl_ep *const ep = handle;
 
-	return dapl_ep_post_remote(handle, &request, cookie, remote, flags);
+	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EP)))
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (unlikely(!remote) || !admit_usual(&ep->requests, count, segments, flags))
+		return post_any_write(ep, count, segments, cookie, remote, flags);
+	aim(&request, remote);
+	return submit_and_unlock(ep, &request, cookie, DAT_COMPLETION_DEFAULT_FLAG);
+}
+
+/* A read takes a round trip, beside which the general path is cheap. */
+DAT_RETURN dapl_ep_post_rdma_read(DAT_EP_HANDLE handle, DAT_COUNT count, DAT_LMR_TRIPLET *segments,
+				  DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
+				  DAT_COMPLETION_FLAGS flags)
+{
+	struct dapl_request request = request_for(DAT_DTO_RDMA_READ, count, segments);
+
+	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EP)))
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	return dapl_ep_post_request(handle, &request, cookie, remote, flags);
+}
+
+static inline DAT_RETURN submit_receive_and_unlock(struct dapl_ep *ep, uint32_t count,
+						   DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie)
+{
+	struct dapl_work *const work = claim_slot(&ep->receives, cookie);
+	const int error = dapl_qp_post_receive(ep->qp, work, segments, count);
+
+	if (unlikely(error))
+		return take_back_and_unlock(ep, true, error);
+	dapl_unlock(&ep->receives.lock);
+	return DAT_SUCCESS;
+}
+
+static DAPL_NOINLINE DAT_RETURN post_any_receive(struct dapl_ep *ep, DAT_COUNT count,
+						 DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie)
+{
+	const struct dapl_request request = request_for(DAT_DTO_RECEIVE, count, segments);
+	DAT_RETURN refusal;
+
+	if (!admit(&ep->receives, &request, cookie, &refusal))
+		return refusal;
+	return submit_receive_and_unlock(ep, request.segment_count, segments, cookie);
 }
 
 DAPL_HOT DAT_RETURN dapl_ep_post_recv(DAT_EP_HANDLE handle, DAT_COUNT count,
 				      DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
 				      DAPL_UNUSED DAT_COMPLETION_FLAGS flags)
 {
-	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
-	DAT_RETURN refusal;
+	struct dapl_ep *const ep = handle;
 
-	if (unlikely(!ep))
+	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EP)))
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
-
-	struct dapl_queue *const queue = &ep->receives;
-	DAPL_GUARD(&queue->lock);
-
-	if (!admits(queue, (uint32_t)count, segments) &&
-	    !divert(queue, (uint32_t)count, segments, cookie, DAT_DTO_RECEIVE, &refusal))
-		return refusal;
-
-	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
-
-	work->sequence = ++queue->posted;
-	work->cookie = cookie;
-
-	const int error = dapl_qp_post_receive(ep->qp, work, segments, (uint32_t)count);
-
-	return unlikely(error) ? take_back(queue, error) : DAT_SUCCESS;
+	if (!admit_usual(&ep->receives, count, segments, 0))
+		return post_any_receive(ep, count, segments, cookie);
+	return submit_receive_and_unlock(ep, 1, segments, cookie);
 }

@@ -136,15 +136,15 @@ static void post_marker(struct dapl_ep *ep)
 
 	*work = (struct dapl_work){ .queue = queue,
 				    .sequence = queue->posted + 1,
-				    .operation = request.operation,
+				    .operation = DAT_DTO_RDMA_WRITE,
 				    .traits = DAPL_WORK_MARKER | DAPL_WORK_SUPPRESSED };
 	if (dapl_qp_post_request(ep->qp, work, &request) == 0)
-		queue->last_signalled = ++queue->posted;
+		queue->posted++;
 }
 
 static bool ends_unsignalled(const struct dapl_queue *queue)
 {
-	return dapl_queue_outstanding(queue) && queue->last_signalled != queue->posted;
+	return dapl_queue_outstanding(queue) && dapl_queue_unsignalled_run(queue);
 }
 
 void dapl_ep_close_requests(struct dapl_ep *ep)
@@ -166,7 +166,7 @@ uint32_t dapl_ep_poll_requests(struct dapl_ep *ep)
 
 	const uint32_t outstanding = dapl_queue_outstanding(queue);
 
-	return outstanding - MIN(outstanding, queue->posted - queue->last_signalled);
+	return outstanding - MIN(outstanding, dapl_queue_unsignalled_run(queue));
 }
 
 /*
@@ -179,7 +179,7 @@ static void await_flush(struct dapl_ep *ep)
 	struct dapl_queue *const queue = &ep->requests;
 	const uint64_t deadline = dapl_now() + FLUSH_TIMEOUT_MS * DAPL_MILLISECOND;
 
-	if (!queue->evd || !(ep->config.srq || dapl_queue_holds(queue, DAPL_WORK_UNSIGNALLED)))
+	if (!queue->evd || !(ep->config.srq || dapl_queue_holds_unsignalled(queue)))
 		return;
 	if (ends_unsignalled(queue) || !dapl_queue_outstanding(queue))
 		post_marker(ep);

@@ -69,16 +69,11 @@ DAT_RETURN dapl_evd_post_se(DAT_EVD_HANDLE handle, const DAT_EVENT *event)
 
 DAPL_NOINLINE DAPL_HOT void dapl_evd_fill(struct dapl_evd *evd)
 {
-	struct dapl_completion completion;
-
-	while (evd->cq && evd->backlog.count < evd->length && dapl_cq_next(evd->cq, &completion)) {
+	while (evd->cq && evd->backlog.count < evd->length && dapl_cq_has_completion(evd->cq)) {
 		DAT_EVENT *const event = dapl_backlog_end(&evd->backlog);
 
-		if (likely(dapl_completion_is_ordinary(&completion)))
-			dapl_complete_ordinary(evd, &completion, event);
-		else if (!dapl_complete(evd, completion, event))
-			continue;
-		evd->backlog.count++;
+		evd->backlog.count += dapl_complete_ordinary(evd, event) ||
+				      dapl_complete(evd, dapl_cq_take(evd->cq), event);
 	}
 }
 
@@ -99,10 +94,9 @@ void dapl_evd_collect(struct dapl_evd *evd)
 {
 	DAPL_GUARD(&evd->lock);
 	const uint32_t before = evd->backlog.count;
-	struct dapl_completion completion;
 
-	while (dapl_cq_next(evd->cq, &completion))
-		complete_into_backlog(evd, completion);
+	while (dapl_cq_has_completion(evd->cq))
+		complete_into_backlog(evd, dapl_cq_take(evd->cq));
 	if (evd->backlog.count > before)
 		dapl_evd_announce(evd);
 }
@@ -146,51 +140,78 @@ void dapl_evd_follow_up(const DAT_EVENT *event)
 		dapl_ep_settle_failure(dto->ep_handle);
 }
 
-/*
- * Every case of dequeuing, entered with the lock held; polled is the completion that has been
- * taken already, if the EVD gave one. The codes for an empty EVD differ as DAPL 2.1.10's do.
- */
-static DAPL_NOINLINE DAT_RETURN dequeue_and_unlock(struct dapl_evd *evd, DAT_EVENT *event,
-						   struct dapl_completion polled)
+/* The codes for an empty EVD differ as DAPL 2.1.10's do. */
+static DAT_RETURN take_event(struct dapl_evd *evd, DAT_EVENT *event)
 {
-	DAT_RETURN status = DAT_SUCCESS;
-
-	if (evd->waiter) {
-		status = DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_WAITER);
-	} else if (evd->backlog.count) {
+	if (evd->waiter)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EVD_WAITER);
+	if (evd->backlog.count) {
 		dapl_backlog_pop(&evd->backlog, event);
-	} else if (!evd->cq) {
-		status = DAPL_ERROR(DAT_QUEUE_EMPTY, DAT_NO_SUBTYPE);
-	} else {
-		while (!status && !dapl_complete(evd, polled, event))
-			status = dapl_cq_next(evd->cq, &polled) ? DAT_SUCCESS : DAT_QUEUE_EMPTY;
+		return DAT_SUCCESS;
 	}
+	if (!evd->cq)
+		return DAPL_ERROR(DAT_QUEUE_EMPTY, DAT_NO_SUBTYPE);
+	while (dapl_cq_has_completion(evd->cq))
+		if (dapl_complete(evd, dapl_cq_take(evd->cq), event))
+			return DAT_SUCCESS;
+	return DAT_QUEUE_EMPTY;
+}
+
+/* Dequeuing is a chain of tail calls, from the most usual case to the most general. */
+
+static DAPL_NOINLINE DAT_RETURN dequeue_anything_and_unlock(struct dapl_evd *evd, DAT_EVENT *event)
+{
+	const DAT_RETURN status = take_event(evd, event);
+
 	dapl_unlock(&evd->lock);
 	if (!status)
 		dapl_evd_follow_up(event);
 	return status;
 }
 
+static DAPL_COLD DAT_RETURN dequeue_contended(struct dapl_evd *evd, DAT_EVENT *event)
+{
+	dapl_lock(&evd->lock);
+	return dequeue_anything_and_unlock(evd, event);
+}
+
+static inline DAT_RETURN dequeue_stock_and_unlock(struct dapl_evd *evd, DAT_EVENT *event)
+{
+	if (unlikely(!dapl_complete_ordinary(evd, event)))
+		return dequeue_anything_and_unlock(evd, event);
+	dapl_unlock(&evd->lock);
+	return DAT_SUCCESS;
+}
+
+/* Out of line, or its registers would be saved for every empty poll. */
+static DAPL_NOINLINE DAPL_HOT DAT_RETURN dequeue_new_stock_and_unlock(struct dapl_evd *evd,
+								      DAT_EVENT *event)
+{
+	return dequeue_stock_and_unlock(evd, event);
+}
+
+static DAPL_NOINLINE DAPL_HOT DAT_RETURN restock_dequeue_and_unlock(struct dapl_evd *evd,
+								    DAT_EVENT *event)
+{
+	if (dapl_cq_restock(evd->cq))
+		return dequeue_new_stock_and_unlock(evd, event);
+	dapl_unlock(&evd->lock);
+	return DAT_QUEUE_EMPTY;
+}
+
 DAPL_HOT DAT_RETURN dapl_evd_dequeue(DAT_EVD_HANDLE handle, DAT_EVENT *event)
 {
-	struct dapl_evd *const evd = dapl_object_from(handle, DAT_HANDLE_TYPE_EVD);
-	struct dapl_completion completion;
+	struct dapl_evd *const evd = handle;
 
-	if (unlikely(!evd))
+	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EVD)))
 		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
 	if (unlikely(!event))
 		return DAPL_BAD_ARGUMENT(2);
-
-	dapl_lock(&evd->lock);
-	if (unlikely(evd->backlog.count || evd->waiter || !evd->cq))
-		return dequeue_and_unlock(evd, event, (struct dapl_completion){});
-	if (!dapl_cq_next(evd->cq, &completion)) {
-		dapl_unlock(&evd->lock);
-		return DAT_QUEUE_EMPTY;
-	}
-	if (unlikely(!dapl_completion_is_ordinary(&completion)))
-		return dequeue_and_unlock(evd, event, completion);
-	dapl_complete_ordinary(evd, &completion, event);
-	dapl_unlock(&evd->lock);
-	return DAT_SUCCESS;
+	if (unlikely(!dapl_try_lock(&evd->lock)))
+		return dequeue_contended(evd, event);
+	if (unlikely(evd->backlog.count | (uintptr_t)evd->waiter) || unlikely(!evd->cq))
+		return dequeue_anything_and_unlock(evd, event);
+	if (!dapl_cq_is_stocked(evd->cq))
+		return restock_dequeue_and_unlock(evd, event);
+	return dequeue_stock_and_unlock(evd, event);
 }

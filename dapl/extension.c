@@ -12,7 +12,7 @@ static const struct dapl_capabilities *capabilities_of(const struct dapl_ep *ep)
 
 static DAT_RETURN post_atomic(struct dapl_ep *ep, DAT_IB_DTOS operation, va_list arguments)
 {
-	struct dapl_request request = { .operation = operation, .segment_count = 1 };
+	struct dapl_request request = { .operation = (uint16_t)operation, .segment_count = 1 };
 
 	request.compare_or_add = va_arg(arguments, DAT_UINT64);
 	if (operation == DAT_IB_DTO_CMP_SWAP)
@@ -35,7 +35,7 @@ static DAT_RETURN post_atomic(struct dapl_ep *ep, DAT_IB_DTOS operation, va_list
 
 	segment.segment_length = sizeof(uint64_t);
 	request.segments = &segment;
-	return dapl_ep_post_remote(ep, &request, cookie, remote, flags);
+	return dapl_ep_post_request(ep, &request, cookie, remote, flags);
 }
 
 static DAT_RETURN post_write_with_immediate(struct dapl_ep *ep, va_list arguments)
@@ -51,8 +51,8 @@ static DAT_RETURN post_write_with_immediate(struct dapl_ep *ep, va_list argument
 	request.immediate = va_arg(arguments, DAT_UINT32);
 	if (!capabilities_of(ep)->immediates)
 		return DAPL_NOT_SUPPORTED;
-	return dapl_ep_post_remote(ep, &request, cookie, remote,
-				   va_arg(arguments, DAT_COMPLETION_FLAGS));
+	return dapl_ep_post_request(ep, &request, cookie, remote,
+				    va_arg(arguments, DAT_COMPLETION_FLAGS));
 }
 
 /* libdat2 has taken the IA's name from the arguments, and passes it as the handle. */

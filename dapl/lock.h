@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The small lock of the data path: one exchange to take, one store to release.
+ * The small lock of the data path: one atomic operation to take, one store to release.
  *
  * Locks are taken in this order:
  *
@@ -22,7 +22,7 @@ void dapl_lock_contended(struct dapl_lock *lock);
 
 static inline bool dapl_try_lock(struct dapl_lock *lock)
 {
-	return !atomic_exchange_explicit(&lock->held, 1, memory_order_acquire);
+	return !(atomic_fetch_or_explicit(&lock->held, 1, memory_order_acquire) & 1);
 }
 
 static inline void dapl_lock(struct dapl_lock *lock)

@@ -16,12 +16,20 @@ struct pool {
 	struct dapl_object_list dead;
 };
 
-uint32_t dapl_first_tag = 0xda710000;
+uint32_t dapl_tags[DAPL_OBJECT_TYPES];
 static struct pool pools[DAPL_OBJECT_TYPES];
+
+__attribute__((constructor)) static void issue_tags(void)
+{
+	static uint32_t next = 0xda710000;
+
+	for (size_t type = 0; type < DAPL_OBJECT_TYPES; type++)
+		dapl_tags[type] = next++;
+}
 
 static DAT_HANDLE_TYPE type_of(const struct dapl_object *object)
 {
-	return (DAT_HANDLE_TYPE)(object->tag - dapl_first_tag);
+	return (DAT_HANDLE_TYPE)(object->tag - dapl_tags[0]);
 }
 
 static struct dapl_object *pool_take(struct pool *pool)
@@ -71,7 +79,7 @@ void *dapl_object_create(struct dapl_ia *ia, DAT_HANDLE_TYPE type, size_t size)
 		return NULL;
 	memset(object + 1, 0, size - sizeof(*object));
 	*object = (struct dapl_object){ .table = ia ? ia->object.table : &dapl_table,
-					.tag = dapl_first_tag + type };
+					.tag = dapl_tags[type] };
 	if (ia)
 		join_ia(object, ia);
 	return object;
@@ -97,7 +105,7 @@ void dapl_object_give(struct dapl_object *object, struct dapl_ia *ia)
 
 void dapl_objects_disown(void)
 {
-	dapl_first_tag += DAPL_OBJECT_TYPES;
+	issue_tags();
 	/* A thread that no longer exists may have been changing one. */
 	memset(pools, 0, sizeof(pools));
 }
@@ -106,7 +114,7 @@ static struct dapl_object *any_object_from(DAT_HANDLE handle)
 {
 	struct dapl_object *const object = handle;
 
-	if (!dapl_is_pointer(handle) || object->tag - dapl_first_tag >= DAPL_OBJECT_TYPES)
+	if (!dapl_is_pointer(handle) || object->tag - dapl_tags[0] >= DAPL_OBJECT_TYPES)
 		return NULL;
 	return object;
 }

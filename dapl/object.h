@@ -14,7 +14,7 @@ struct dapl_ia;
 
 struct dapl_object {
 	const DAT_PROVIDER *table; /* libdat2 dispatches through a handle's first word */
-	uint32_t tag;		   /* dapl_first_tag plus the type; 0 when dead */
+	uint32_t tag;		   /* dapl_tags[type]; 0 when dead */
 	struct dapl_ia *ia;
 	DAT_CONTEXT consumer_context;
 	TAILQ_ENTRY(dapl_object) link; /* in its IA's list, or when dead in a pool */
@@ -22,8 +22,8 @@ struct dapl_object {
 
 TAILQ_HEAD(dapl_object_list, dapl_object);
 
-/* Changes in a forked child, which thereby disowns every handle that it inherited. */
-extern uint32_t dapl_first_tag __attribute__((visibility("hidden")));
+/* Consecutive. They change in a forked child, which thereby disowns every inherited handle. */
+extern uint32_t dapl_tags[DAPL_OBJECT_TYPES] __attribute__((visibility("hidden")));
 
 static inline bool dapl_is_pointer(const void *handle)
 {
@@ -31,14 +31,16 @@ static inline bool dapl_is_pointer(const void *handle)
 	return (uintptr_t)handle >= 65536 && (uintptr_t)handle % sizeof(void *) == 0;
 }
 
+/* For the data path's first argument, which libdat2 has already followed as a pointer. */
+static inline bool dapl_object_is(const struct dapl_object *object, DAT_HANDLE_TYPE type)
+{
+	return object->tag == dapl_tags[type];
+}
+
 /* The object, or null unless the handle is a live one of that type. */
 static inline void *dapl_object_from(DAT_HANDLE handle, DAT_HANDLE_TYPE type)
 {
-	const struct dapl_object *const object = handle;
-
-	if (unlikely(!dapl_is_pointer(handle) || object->tag != dapl_first_tag + type))
-		return NULL;
-	return handle;
+	return dapl_is_pointer(handle) && dapl_object_is(handle, type) ? handle : NULL;
 }
 
 /* The same for a handle that must belong to a given IA. */

@@ -27,15 +27,14 @@ void dapl_queue_install(struct dapl_queue *queue, struct dapl_work *ring, uint32
 	queue->mask = ring_size(depth) - 1;
 	queue->depth = depth;
 	queue->max_segments = max_segments;
-	queue->last_signalled = queue->posted;
 	queue->open_depth = 0;
 	queue->flushing = false;
 }
 
-bool dapl_queue_holds(const struct dapl_queue *queue, enum dapl_work_trait trait)
+bool dapl_queue_holds_unsignalled(const struct dapl_queue *queue)
 {
 	for (uint32_t i = queue->completed; i != queue->posted; i++)
-		if (dapl_queue_slot(queue, i)->traits & trait)
+		if (dapl_queue_slot(queue, i)->unsignalled)
 			return true;
 	return false;
 }

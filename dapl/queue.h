@@ -8,11 +8,10 @@
 
 /* Work with none of these traits takes the shortest path to its event. */
 enum dapl_work_trait {
-	DAPL_WORK_SUPPRESSED = 1 << 0,	/* no event unless it fails */
-	DAPL_WORK_UNSIGNALLED = 1 << 1, /* only a later completion shows that it succeeded */
-	DAPL_WORK_MARKER = 1 << 2,	/* the core's own: never an event */
-	DAPL_WORK_EXTENSION = 1 << 3,
-	DAPL_WORK_SHARED = 1 << 4, /* an SRQ's, which completes out of order */
+	DAPL_WORK_SUPPRESSED = 1 << 0, /* no event unless it fails */
+	DAPL_WORK_MARKER = 1 << 1,     /* the core's own: never an event */
+	DAPL_WORK_EXTENSION = 1 << 2,
+	DAPL_WORK_SHARED = 1 << 3, /* an SRQ's, which completes out of order */
 };
 
 struct dapl_work {
@@ -24,8 +23,10 @@ struct dapl_work {
 	};
 	uint32_t length;
 	uint32_t sequence; /* the queue's count of posts, this one included */
-	uint32_t operation;
-	uint32_t traits;
+	uint16_t operation;
+	uint16_t traits;
+	/* How many posts in a row, ending with this one, give no completion when they succeed. */
+	uint32_t unsignalled;
 };
 
 struct dapl_queue {
@@ -40,7 +41,6 @@ struct dapl_queue {
 	uint32_t max_segments;
 	struct dapl_work *ring;
 	struct dapl_ep *ep;
-	uint32_t last_signalled;
 
 	uint32_t depth;
 	bool flushing; /* the EP is disconnected: posts complete at once */
@@ -54,7 +54,9 @@ struct dapl_queue {
 
 static inline uint32_t dapl_queue_outstanding(const struct dapl_queue *queue)
 {
-	return queue->posted - atomic_load_explicit(&queue->completed, memory_order_acquire);
+	const uint32_t completed = atomic_load_explicit(&queue->completed, memory_order_acquire);
+
+	return queue->posted - completed;
 }
 
 /* The slot of the post that follows this many others. */
@@ -63,14 +65,18 @@ static inline struct dapl_work *dapl_queue_slot(const struct dapl_queue *queue, 
 	return &queue->ring[earlier & queue->mask];
 }
 
+static inline uint32_t dapl_queue_unsignalled_run(const struct dapl_queue *queue)
+{
+	return dapl_queue_slot(queue, queue->posted - 1)->unsignalled;
+}
+
 /* A ring has room for depth posts and a marker. Null if memory is short. */
 struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth);
 
 /* These hold the queue's lock. Installing frees the old ring, on which nothing is outstanding. */
 void dapl_queue_install(struct dapl_queue *queue, struct dapl_work *ring, uint32_t depth,
 			uint32_t max_segments);
-/* Whether any outstanding work has the trait. */
-bool dapl_queue_holds(const struct dapl_queue *queue, enum dapl_work_trait trait);
+bool dapl_queue_holds_unsignalled(const struct dapl_queue *queue);
 /* Completes as flushed whatever the transport has not reported and never will. */
 void dapl_queue_flush(struct dapl_queue *queue);
 

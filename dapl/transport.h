@@ -55,8 +55,15 @@ int dapl_cq_create(struct dapl_nic *nic, struct dapl_evd *evd, uint32_t entries,
 		   struct dapl_cq **created);
 void dapl_cq_destroy(struct dapl_cq *cq);
 
-/* These hold the EVD's lock. */
-bool dapl_cq_next(struct dapl_cq *cq, struct dapl_completion *completion);
+/*
+ * These hold the EVD's lock. Completions are taken from a stock, and only restocking an empty one
+ * calls anything, so that the core's usual path needs no stack frame.
+ */
+bool dapl_cq_is_stocked(const struct dapl_cq *cq);
+bool dapl_cq_restock(struct dapl_cq *cq);
+/* Gives the work of the first in stock. True if that is a success without an immediate. */
+bool dapl_cq_peek(const struct dapl_cq *cq, const struct dapl_work **work);
+struct dapl_completion dapl_cq_take(struct dapl_cq *cq);
 int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries);
 /* Asks for one dapl_evd_notified(), at the next completion or the next solicited or failed one. */
 int dapl_cq_arm(struct dapl_cq *cq, bool solicited_only);
@@ -84,7 +91,7 @@ struct dapl_qp_shape {
 
 struct dapl_request {
 	/* DAT_DTO_SEND, _RDMA_WRITE, _RDMA_READ, or a DAT_IB_DTO_ that can be posted. */
-	uint32_t operation;
+	uint16_t operation;
 	bool signalled, solicited, fenced;
 	uint32_t segment_count;
 	DAT_LMR_TRIPLET *segments;

@@ -155,30 +155,46 @@ static DAPL_COLD DAT_DTO_COMPLETION_STATUS failure_status(const struct ibv_wc *w
 	}
 }
 
-bool dapl_cq_next(struct dapl_cq *cq, struct dapl_completion *completion)
+bool dapl_cq_is_stocked(const struct dapl_cq *cq)
 {
-	const struct ibv_wc *wc = cq->next;
+	return cq->next != cq->end;
+}
 
-	if (wc == cq->end) {
-		const int count = ibv_poll_cq(cq->cq, VERBS_POLL_BATCH, cq->batch);
+bool dapl_cq_restock(struct dapl_cq *cq)
+{
+	const int count = ibv_poll_cq(cq->cq, VERBS_POLL_BATCH, cq->batch);
 
-		if (count <= 0)
-			return false;
-		wc = cq->batch;
-		cq->end = wc + count;
-	}
-	cq->next = wc + 1;
-
-	*completion = (struct dapl_completion){ .work = (struct dapl_work *)(uintptr_t)wc->wr_id,
-						.length = wc->byte_len };
-	/* A failed completion has no valid opcode or flags. */
-	if (unlikely(wc->status != IBV_WC_SUCCESS)) {
-		completion->status = failure_status(wc);
-		completion->qp_number = wc->qp_num;
-	} else if (unlikely(wc->wc_flags & IBV_WC_WITH_IMM) && (wc->opcode & IBV_WC_RECV)) {
-		completion->arrival = wc->opcode == IBV_WC_RECV ? DAPL_SEND_WITH_IMMEDIATE
-								: DAPL_WRITE_WITH_IMMEDIATE;
-		completion->immediate = wc->imm_data;
-	}
+	if (count <= 0)
+		return false;
+	cq->next = cq->batch;
+	cq->end = cq->batch + count;
 	return true;
+}
+
+static inline struct dapl_work *work_of(const struct ibv_wc *wc)
+{
+	return (struct dapl_work *)(uintptr_t)wc->wr_id;
+}
+
+bool dapl_cq_peek(const struct dapl_cq *cq, const struct dapl_work **work)
+{
+	*work = work_of(cq->next);
+	return cq->next->status == IBV_WC_SUCCESS && !(cq->next->wc_flags & IBV_WC_WITH_IMM);
+}
+
+struct dapl_completion dapl_cq_take(struct dapl_cq *cq)
+{
+	const struct ibv_wc *const wc = cq->next++;
+	struct dapl_completion completion = { .work = work_of(wc), .length = wc->byte_len };
+
+	/* A failed completion has no valid opcode or flags. */
+	if (wc->status != IBV_WC_SUCCESS) {
+		completion.status = failure_status(wc);
+		completion.qp_number = wc->qp_num;
+	} else if ((wc->wc_flags & IBV_WC_WITH_IMM) && (wc->opcode & IBV_WC_RECV)) {
+		completion.arrival = wc->opcode == IBV_WC_RECV ? DAPL_SEND_WITH_IMMEDIATE
+							       : DAPL_WRITE_WITH_IMMEDIATE;
+		completion.immediate = wc->imm_data;
+	}
+	return completion;
 }

@@ -6,6 +6,7 @@
 #include <infiniband/verbs.h>
 
 #include "dapl/device.h"
+#include "dat/host_fault.h"
 
 /* Past this many completion queues they share channels, so descriptors stay few. */
 enum {
@@ -46,6 +47,11 @@ static inline bool verbs_is_iwarp(const struct dapl_nic *nic)
 DAT_RETURN verbs_nic_open(struct dapl_device *device, const char *name, unsigned long port,
 			  uint32_t default_inline);
 void verbs_nic_close(struct dapl_nic *nic);
+
+/* Returns DAT_SUCCESS if libibverbs lists the device and nothing is wrong with its node. */
+DAT_RETURN verbs_diagnose(const char *name, struct dat_fault *fault);
+/* dapl_fail() for what a diagnosis of the host found. */
+DAT_RETURN verbs_fail(const struct dat_fault *fault);
 
 /* capabilities.c */
 void verbs_describe(const struct dapl_nic *nic, struct dapl_capabilities *capabilities);

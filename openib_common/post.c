@@ -61,41 +61,47 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 	wr.next = NULL;
 	wr.sg_list = verbs_segments(request->segments);
 	wr.num_sge = (int)request->segment_count;
-	wr.send_flags = (request->signalled ? IBV_SEND_SIGNALED : 0U) |
-			(request->solicited ? IBV_SEND_SOLICITED : 0U) |
-			(request->fenced ? IBV_SEND_FENCE : 0U);
 
-	if (describe(&wr, request) && request->length <= qp->max_inline) {
-		wr.send_flags |= IBV_SEND_INLINE;
-	} else if (unlikely(request->length > qp->max_length)) {
+	unsigned int flags = (request->signalled ? IBV_SEND_SIGNALED : 0U) |
+			     (request->solicited ? IBV_SEND_SOLICITED : 0U) |
+			     (request->fenced ? IBV_SEND_FENCE : 0U);
+
+	const bool carries_data = describe(&wr, request);
+
+	/* A length of 0 wraps, and so takes the second branch. */
+	if (likely(carries_data && request->length - 1 < qp->max_inline))
+		flags |= IBV_SEND_INLINE;
+	else if (!request->length)
+		wr.num_sge = 0; /* to some devices, an empty segment is one of 2 GiB */
+	else if (unlikely(request->length > qp->max_length))
 		return EMSGSIZE;
-	}
-	/* To some devices, a segment of length 0 is one of 2 GiB. */
-	if (unlikely(!request->length))
-		wr.num_sge = 0;
+	wr.send_flags = flags;
 	return ibv_post_send(qp->qp, &wr, &refused);
 }
 
-static inline struct ibv_recv_wr receive_request(struct dapl_work *work, DAT_LMR_TRIPLET *segments,
-						 uint32_t count)
+static inline void describe_receive(struct ibv_recv_wr *wr, struct dapl_work *work,
+				    DAT_LMR_TRIPLET *segments, uint32_t count)
 {
-	return (struct ibv_recv_wr){ .wr_id = (uintptr_t)work,
-				     .sg_list = verbs_segments(segments),
-				     .num_sge = (int)count };
+	wr->wr_id = (uintptr_t)work;
+	wr->next = NULL;
+	wr->sg_list = verbs_segments(segments);
+	wr->num_sge = (int)count;
 }
 
 int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRIPLET *segments,
 			 uint32_t count)
 {
-	struct ibv_recv_wr wr = receive_request(work, segments, count), *refused;
+	struct ibv_recv_wr wr, *refused;
 
+	describe_receive(&wr, work, segments, count);
 	return ibv_post_recv(qp->qp, &wr, &refused);
 }
 
 int dapl_shared_queue_post(struct dapl_shared_queue *queue, struct dapl_work *work,
 			   DAT_LMR_TRIPLET *segments, uint32_t count)
 {
-	struct ibv_recv_wr wr = receive_request(work, segments, count), *refused;
+	struct ibv_recv_wr wr, *refused;
 
+	describe_receive(&wr, work, segments, count);
 	return ibv_post_srq_recv(queue->srq, &wr, &refused);
 }

@@ -38,7 +38,7 @@ static int create_inlining(struct dapl_qp *qp, struct ibv_pd *pd,
 	     qp->max_inline = qp->max_inline > MODEST_INLINE ? MODEST_INLINE : 0) {
 		struct ibv_qp_init_attr attributes = *wanted;
 
-		attributes.cap.max_inline_data = qp->max_inline;
+		attributes.cap.max_inline_data = (uint32_t)qp->max_inline;
 		qp->qp = ibv_create_qp(pd, &attributes);
 		if (qp->qp)
 			return 0;

@@ -8,8 +8,8 @@
 /* In the INIT state from its creation, so that receives can be posted. */
 struct dapl_qp {
 	struct ibv_qp *qp;
-	uint32_t max_inline;
-	uint32_t max_length;
+	uint64_t max_inline;
+	uint64_t max_length;
 	struct dapl_nic *nic;
 	/* The manager sets this before the QP can first send or receive. */
 	bool started;
