@@ -1,9 +1,17 @@
 # libdat2 and the public headers.
 
-# What a tool needs in order to find and read dat.conf as the library does.
-DAT_CONF_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard dat/conf*.c) dat/convention.c)
+dat_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addprefix dat/,$(1))))
 
-$(LIBDAT): $(call objects,dat) dat/libdat2.map
+# What it takes to say why an RDMA device is unusable. The verbs providers have their own copy,
+# because they also run under OFED DAPL's libdat2.
+DAT_HOST_OBJECTS := $(call dat_objects,host*.c fault.c)
+$(addprefix $(BUILD)/lib/,libdaplofa.so.2 libdaploscm.so.2): $(DAT_HOST_OBJECTS)
+
+# What a tool needs in order to find and read dat.conf as the library does.
+DAT_CONF_OBJECTS := $(call dat_objects,conf*.c convention.c discovery.c settings.c) \
+	$(DAT_HOST_OBJECTS)
+
+$(LIBDAT): $(filter-out %/host_fault.o,$(call objects,dat)) dat/libdat2.map
 	$(link_library)
 $(LIBDAT): private EXTRA_LIBS := -ldl
 

@@ -17,6 +17,15 @@ bool dat_conf_same_key(const DAT_PROVIDER_INFO *a, const DAT_PROVIDER_INFO *b)
 	       !a->is_thread_safe == !b->is_thread_safe;
 }
 
+const struct dat_conf_entry *dat_conf_find(const struct dat_conf *conf, const char *name)
+{
+	for (size_t i = 0; i < conf->count; i++) {
+		if (strcmp(conf->entries[i]->key.ia_name, name) == 0)
+			return conf->entries[i];
+	}
+	return NULL;
+}
+
 static void truncate_entries(struct dat_conf *conf, size_t count)
 {
 	while (conf->count > count)
@@ -33,8 +42,9 @@ void dat_conf_free(struct dat_conf *conf)
 /* Copies the entry and its strings into one allocation. */
 static struct dat_conf_entry *copy_entry(const struct dat_conf_entry *entry)
 {
+	const char *path = entry->path ?: "";
 	size_t strings_size =
-		strlen(entry->library) + 1 + strlen(entry->ia_params) + 1 + strlen(entry->path) + 1;
+		strlen(entry->library) + 1 + strlen(entry->ia_params) + 1 + strlen(path) + 1;
 	struct dat_conf_entry *copy = malloc(sizeof(*copy) + strings_size);
 	char *strings;
 
@@ -46,8 +56,8 @@ static struct dat_conf_entry *copy_entry(const struct dat_conf_entry *entry)
 	strings = stpcpy(strings, entry->library) + 1;
 	copy->ia_params = strings;
 	strings = stpcpy(strings, entry->ia_params) + 1;
-	copy->path = strings;
-	stpcpy(strings, entry->path);
+	copy->path = entry->path ? strings : NULL;
+	stpcpy(strings, path);
 	return copy;
 }
 
@@ -67,7 +77,7 @@ static void mark_repeat(struct dat_conf_parser *parser, const struct dat_conf *c
 	}
 }
 
-static int append_entry(struct dat_conf *conf, const struct dat_conf_entry *entry)
+int dat_conf_append(struct dat_conf *conf, const struct dat_conf_entry *entry)
 {
 	struct dat_conf_entry **entries;
 
@@ -127,7 +137,7 @@ static int parse_text(struct dat_conf_parser *parser, struct dat_conf *conf)
 		if (parser->field_count == 0 || !dat_conf_interpret(parser, &entry))
 			continue;
 		mark_repeat(parser, conf, &entry);
-		error = append_entry(conf, &entry);
+		error = dat_conf_append(conf, &entry);
 	}
 	return error;
 }

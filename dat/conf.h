@@ -8,7 +8,7 @@
 
 #include <dat2/udat.h>
 
-/* A file past either of these is refused whole. */
+/* A file that goes past either is refused whole. Entries are counted over all the files. */
 #define DAT_CONF_MAX_BYTES 1048576
 #define DAT_CONF_MAX_ENTRIES 4096
 
@@ -24,7 +24,7 @@ struct dat_conf_entry {
 	enum dat_conf_role role;
 	const char *library;
 	const char *ia_params; /* words joined by single spaces, as in "device port" */
-	const char *path;
+	const char *path;      /* null if no file gives the entry */
 	unsigned int line;
 };
 
@@ -56,6 +56,12 @@ typedef void dat_conf_report_fn(const struct dat_conf_diagnostic *diagnostic, vo
 int dat_conf_read(struct dat_conf *conf, const char *path, dat_conf_report_fn *report,
 		  void *context);
 void dat_conf_free(struct dat_conf *conf);
+
+/* Appends a copy. Returns 0 or an errno value. */
+int dat_conf_append(struct dat_conf *conf, const struct dat_conf_entry *entry);
+
+/* The first entry of that name, whatever its role, or NULL. */
+const struct dat_conf_entry *dat_conf_find(const struct dat_conf *conf, const char *name);
 
 bool dat_conf_same_key(const DAT_PROVIDER_INFO *a, const DAT_PROVIDER_INFO *b);
 

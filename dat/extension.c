@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/lock.h"
 #include "dat/registry.h"
@@ -57,6 +58,7 @@ __attribute__((cold, noinline)) static DAT_RETURN open_query(va_list args)
 	DAT_RETURN status;
 	va_list peek;
 
+	dat_failure_forget();
 	if (!dat_request_init(&request, name, DAT_VERSION_MAJOR, DAT_VERSION_MINOR, DAT_THREADSAFE))
 		return dat_bad_handle(DAT_INVALID_ARG3); /* as OFED DAPL has it */
 	va_copy(peek, args);
@@ -72,7 +74,7 @@ __attribute__((cold, noinline)) static DAT_RETURN open_query(va_list args)
 	if (status != DAT_SUCCESS)
 		goto err_free_query;
 	status = forward(query->registration->table, name, DAT_OPEN_EXTENSION_BASE, args);
-	if (status != DAT_SUCCESS)
+	if (dat_failure_conclude(name, status) != DAT_SUCCESS)
 		goto err_put_registration;
 
 	query->handle = *result;

@@ -1,9 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens and closes interface adapters. */
+#include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/log.h"
 #include "dat/registry.h"
 #include "dat/status.h"
+
+static DAT_RETURN refuse_one_more(void)
+{
+	struct dat_fault fault;
+
+	dat_fault_set(&fault, dat_error(DAT_INSUFFICIENT_RESOURCES, DAT_RESOURCE_DEVICE),
+		      "too-many-adapters", "a process can have at most %d adapters open",
+		      DAT_MAX_OPEN_IAS);
+	dat_fault_advise(&fault, "close those that it no longer uses");
+	return dat_failure_report(&fault);
+}
 
 /* On success the new handle takes over the registration. The outputs change only then. */
 static DAT_RETURN open_on(struct dat_registration *registration, DAT_NAME_PTR name,
@@ -15,14 +27,13 @@ static DAT_RETURN open_on(struct dat_registration *registration, DAT_NAME_PTR na
 	DAT_RETURN status;
 
 	status = registration->table->ia_open_func(name, async_evd_length, &evd, &object);
-	if (status != DAT_SUCCESS)
+	if (dat_failure_conclude(name, status) != DAT_SUCCESS)
 		return status;
 
 	handle = dat_handle_add(object, registration);
 	if (!handle) {
 		registration->table->ia_close_func(object, DAT_CLOSE_ABRUPT_FLAG);
-		dat_log_once("a process can have at most %d adapters open", DAT_MAX_OPEN_IAS);
-		return dat_error(DAT_INSUFFICIENT_RESOURCES, DAT_RESOURCE_DEVICE);
+		return refuse_one_more();
 	}
 	*async_evd = evd;
 	*ia = handle;
@@ -37,6 +48,7 @@ DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_H
 	DAT_PROVIDER_INFO request;
 	DAT_RETURN status;
 
+	dat_failure_forget();
 	if (!dat_request_init(&request, name, major, minor, thread_safe))
 		return dat_bad_parameter(DAT_INVALID_ARG1);
 	if (!async_evd)

@@ -11,6 +11,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "dat/loader_fault.h"
 #include "dat/lock.h"
 #include "dat/log.h"
 
@@ -52,8 +53,10 @@ static void join_global_scope(void)
 		dlclose(self);
 }
 
-static bool load(const char *name, struct dat_library *library)
+static bool load(const struct dat_conf_entry *entry, struct dat_library *library,
+		 struct dat_fault *fault)
 {
+	const char *name = entry->library;
 	char beside[PATH_MAX];
 	int length = snprintf(beside, sizeof(beside), "%s/%s", own_directory, name);
 	void *handle;
@@ -66,8 +69,10 @@ static bool load(const char *name, struct dat_library *library)
 	join_global_scope();
 	/* Local, because all providers export the same names. */
 	handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-	if (!handle)
+	if (!handle) {
+		dat_explain_dlopen(entry, name, fault);
 		return false;
+	}
 	library->init = (DAT_PROVIDER_INIT_FUNC)dlsym(handle, DAT_PROVIDER_INIT_FUNC_STR);
 	library->fini = (DAT_PROVIDER_FINI_FUNC)dlsym(handle, DAT_PROVIDER_FINI_FUNC_STR);
 	return true;
@@ -102,12 +107,13 @@ static void remember(const char *name, const struct dat_library *library)
 	dat_unlock_tables();
 }
 
-bool dat_library_load(const char *name, struct dat_library *library)
+bool dat_library_load(const struct dat_conf_entry *entry, struct dat_library *library,
+		      struct dat_fault *fault)
 {
-	if (recall(name, library))
+	if (recall(entry->library, library))
 		return true;
-	if (!load(name, library))
+	if (!load(entry, library, fault))
 		return false;
-	remember(name, library);
+	remember(entry->library, library);
 	return true;
 }

@@ -7,13 +7,17 @@
 
 #include <dat2/dat_registry.h>
 
+#include "dat/conf.h"
+#include "dat/fault.h"
+
 /* Either may be null: a provider can also register from its constructor. */
 struct dat_library {
 	DAT_PROVIDER_INIT_FUNC init;
 	DAT_PROVIDER_FINI_FUNC fini;
 };
 
-/* On failure, dlerror() says why. Hold no lock: this takes the dynamic loader's. */
-bool dat_library_load(const char *name, struct dat_library *library);
+/* Fills in the library or the fault. Hold no lock: this takes the dynamic loader's. */
+bool dat_library_load(const struct dat_conf_entry *entry, struct dat_library *library,
+		      struct dat_fault *fault);
 
 #endif

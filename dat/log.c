@@ -11,7 +11,9 @@
 #include <string.h>
 #include <syslog.h>
 
-#define MAX_MESSAGE 1024
+#include "dat/settings.h"
+
+#define MAX_MESSAGE 1536
 
 /* The bits of DAT_DBG_DEST. */
 enum {
@@ -31,25 +33,24 @@ static unsigned long destinations;
 /* Only ever grows. A release store of the head publishes a node to the acquire load. */
 static struct past_error *_Atomic past_errors;
 
-static unsigned long read_mask(const char *variable, unsigned long fallback)
+static unsigned long read_mask(enum dat_setting_id id)
 {
-	const char *text = secure_getenv(variable);
-	unsigned long mask;
+	const struct dat_setting *setting = &dat_settings[id];
 	char *end;
+	unsigned long mask = strtoul(dat_setting_value(id), &end, 0);
 
-	if (!text || !*text)
-		return fallback;
-	mask = strtoul(text, &end, 0);
-	if (!*end)
+	/* A job script saved with CRLF leaves a carriage return in every value. */
+	if (!end[strspn(end, " \t\r")])
 		return mask;
-	fprintf(stderr, "libdat2: %s is not a number, so %lu is used\n", variable, fallback);
-	return fallback;
+	fprintf(stderr, "libdat2: %s is not a number, so %s is used\n", setting->name,
+		setting->initial);
+	return strtoul(setting->initial, NULL, 0);
 }
 
 static void read_settings(void)
 {
-	types = read_mask("DAT_DBG_TYPE", DAT_LOG_ERROR);
-	destinations = read_mask("DAT_DBG_DEST", TO_STDERR);
+	types = read_mask(DAT_SETTING_LOG_TYPES);
+	destinations = read_mask(DAT_SETTING_LOG_DESTINATIONS);
 }
 
 static bool wanted(enum dat_log_type type)
@@ -66,6 +67,8 @@ static void emit(enum dat_log_type type, const char *message)
 	for (const unsigned char *in = (const unsigned char *)message; *in; in++) {
 		if (*in < ' ' || *in == 0x7f)
 			out += sprintf(out, "\\x%02x", *in);
+		else if (*in == 0xc2 && in[1] >= 0x80 && in[1] < 0xa0) /* U+0080 to U+009F */
+			out += sprintf(out, "\\x%02x", *++in);
 		else
 			*out++ = (char)*in;
 	}

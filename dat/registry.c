@@ -2,13 +2,17 @@
 /* Holds the host's dat.conf, lists it, and resolves IA names against it. */
 #include "dat/registry.h"
 
-#include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "dat/conf_fault.h"
 #include "dat/conf_search.h"
 #include "dat/convention.h"
+#include "dat/discovery.h"
+#include "dat/failure.h"
+#include "dat/loader_fault.h"
 #include "dat/log.h"
 #include "dat/status.h"
 
@@ -17,7 +21,12 @@
 
 /* Read at first use, and never changed or freed. */
 static struct dat_conf host_conf;
+static char host_conf_path[PATH_MAX]; /* empty if the host's adapters stand in for the file */
 static pthread_once_t host_conf_once = PTHREAD_ONCE_INIT;
+
+/* The same. An open needs none of it, because these names are conventional. */
+static struct dat_conf discovered;
+static pthread_once_t discovered_once = PTHREAD_ONCE_INIT;
 
 static void log_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *context)
 {
@@ -36,13 +45,13 @@ static void read_host_conf(void)
 {
 	unsigned int errors = 0;
 
-	dat_conf_search(&host_conf, log_diagnostic, &errors);
+	snprintf(host_conf_path, sizeof(host_conf_path), "%s",
+		 dat_conf_search(&host_conf, log_diagnostic, &errors) ?: "");
 	if (errors > MAX_ERRORS_SHOWN)
 		dat_log(DAT_LOG_ERROR, "%u more errors; DAT_DBG_TYPE=5 shows them all",
 			errors - MAX_ERRORS_SHOWN);
 	if (host_conf.count > 0)
-		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf.entries[0]->path,
-			host_conf.count);
+		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf_path, host_conf.count);
 }
 
 static const struct dat_conf *get_host_conf(void)
@@ -51,10 +60,26 @@ static const struct dat_conf *get_host_conf(void)
 	return &host_conf;
 }
 
+static void discover(void)
+{
+	dat_discover(&discovered);
+	dat_log(DAT_LOG_CONF, "no dat.conf has entries; found %zu adapters", discovered.count);
+}
+
+static const struct dat_conf *get_listing(void)
+{
+	const struct dat_conf *conf = get_host_conf();
+
+	if (*host_conf_path)
+		return conf;
+	pthread_once(&discovered_once, discover);
+	return &discovered;
+}
+
 DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
 				       DAT_PROVIDER_INFO *list[])
 {
-	const struct dat_conf *conf = get_host_conf();
+	const struct dat_conf *conf = get_listing();
 	DAT_RETURN status = DAT_SUCCESS;
 	DAT_COUNT listed = 0;
 
@@ -90,72 +115,51 @@ bool dat_request_init(DAT_PROVIDER_INFO *request, const char *name, DAT_UINT32 m
 	return name && memccpy(request->ia_name, name, '\0', sizeof(request->ia_name));
 }
 
-static const struct dat_conf_entry *find_name(const struct dat_conf *conf, const char *name)
-{
-	for (size_t i = 0; i < conf->count; i++) {
-		if (strcmp(conf->entries[i]->key.ia_name, name) == 0)
-			return conf->entries[i];
-	}
-	return NULL;
-}
-
-static const char *thread_safety_word(const DAT_PROVIDER_INFO *key)
-{
-	return key->is_thread_safe ? "threadsafe" : "nonthreadsafe";
-}
-
-/* An unknown name is no error worth printing: consumers probe for names. */
 static DAT_RETURN refuse_request(const struct dat_conf *conf, const struct dat_match *match)
 {
-	const DAT_PROVIDER_INFO *request = match->request;
-	const struct dat_conf_entry *entry = find_name(conf, request->ia_name);
+	const char *name = match->request->ia_name;
+	const struct dat_conf_entry *entry = dat_conf_find(conf, name);
+	struct dat_fault fault;
 
 	if (match->miss != DAT_NAME_NOT_REGISTERED)
-		dat_log_once("%s is u%u.%u %s in dat.conf, but the program needs u%u.%u %s",
-			     request->ia_name, match->best.dapl_version_major,
-			     match->best.dapl_version_minor, thread_safety_word(&match->best),
-			     request->dapl_version_major, request->dapl_version_minor,
-			     thread_safety_word(request));
+		dat_explain_mismatch(&match->best, match->request, match->miss, &fault);
 	else if (entry)
-		dat_log_once("%s:%u: %s cannot be opened, because it is %s", entry->path,
-			     entry->line, request->ia_name,
-			     entry->role == DAT_CONF_KERNEL ? "for the kernel" : "nondefault");
-	return dat_error(DAT_PROVIDER_NOT_FOUND, match->miss);
+		dat_explain_unusable(entry, &fault);
+	else
+		dat_explain_unknown_name(get_listing(), *host_conf_path ? host_conf_path : NULL,
+					 name, &fault);
+	return dat_failure_report(&fault);
 }
 
 /* Starts the first of the key's entries whose library loads. */
 static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER_INFO *key,
 				 struct dat_registration **registration)
 {
-	char first_fault[512] = "";
+	struct dat_fault first = { .status = DAT_SUCCESS }, later;
 	struct dat_library library;
 
 	for (size_t i = 0; i < conf->count; i++) {
 		const struct dat_conf_entry *entry = conf->entries[i];
+		struct dat_fault *fault = first.status ? &later : &first;
 
-		if (!dat_conf_usable(entry) || !dat_conf_same_key(&entry->key, key))
+		if (!dat_conf_usable(entry) || !dat_conf_same_key(&entry->key, key) ||
+		    !dat_library_load(entry, &library, fault))
 			continue;
-		if (!dat_library_load(entry->library, &library)) {
-			if (!*first_fault)
-				snprintf(first_fault, sizeof(first_fault), "%s", dlerror());
-			continue;
-		}
 		*registration = dat_registration_start(key, &library, entry->ia_params);
 		if (*registration)
 			return DAT_SUCCESS;
 		/* This is how a provider says that the device is absent. */
-		if (library.init)
-			return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
-		if (!*first_fault)
-			snprintf(first_fault, sizeof(first_fault), "%s: it has no %s",
-				 entry->library, DAT_PROVIDER_INIT_FUNC_STR);
+		if (library.init) {
+			first.status = DAT_SUCCESS;
+			break;
+		}
+		dat_explain_not_provider(entry, fault);
 	}
-	if (!*first_fault)
-		return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
-	/* Without the IA name, so that a library with many entries is reported once. */
-	dat_log_once("cannot load a provider: %s; install it, or correct field 5 in dat.conf",
-		     first_fault);
-	return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE);
+	if (first.status)
+		return dat_failure_report(&first);
+	dat_registry_set_failure("no-such-device", "the provider declined the entry",
+				 "check the device in field 7 of dat.conf");
+	return dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
 }
 
 DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
@@ -167,7 +171,7 @@ DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
 	struct dat_conf_entry *implied_entry = &convention.entry;
 	const struct dat_conf implied_conf = { &implied_entry, 1 };
 
-	if (!find_name(conf, request->ia_name) &&
+	if (!dat_conf_find(conf, request->ia_name) &&
 	    dat_convention_resolve(request->ia_name, &convention))
 		conf = &implied_conf;
 

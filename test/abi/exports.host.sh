@@ -44,6 +44,6 @@ tap_equal "libdat2 needs only libc" '' \
 		grep -vE '^(ld-|lib(c|dl|pthread|[a-z]+san)\.)')"
 
 tap_check "a missing symbol is noticed" notices dat_pz_free '/dat_pz_free;/d'
-tap_check "a changed version is noticed" notices DAT_2.0 's/^DAT_2.0/DAT_2.1/'
+tap_check "a changed version is noticed" notices DAT_2.0 's/DAT_2.0/DAT_2.1/'
 tap_check "an addition to the old version is noticed" notices dat_new 's/dat_pz_free;/&\n\tdat_new;/'
 tap_done

@@ -62,6 +62,17 @@ static void open_adapter(char *name)
 		printf("%#x\n", status);
 }
 
+static void explain_open(char *name)
+{
+	DAT_EVD_HANDLE evd = DAT_HANDLE_NULL;
+	const char *cause, *remedy;
+	DAT_IA_HANDLE ia;
+	DAT_RETURN status = CALL(dat_ia_openv, name, 8, &evd, &ia, 2, 0, DAT_FALSE);
+	const char *reason = CALL(dat_failure_reason, &cause, &remedy);
+
+	printf("%#x|%s|%s|%s\n", status, cause, reason, remedy);
+}
+
 static void query_adapter(char *name)
 {
 	static DAT_PROVIDER_ATTR provider_attr;
@@ -172,14 +183,12 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(char *argument);
 	} commands[] = {
-		{ "open", open_adapter },
-		{ "query", query_adapter },
-		{ "strerror", name_status },
-		{ "trace", trace_call },
+		{ "open", open_adapter },    { "why", explain_open }, { "query", query_adapter },
+		{ "strerror", name_status }, { "trace", trace_call },
 	};
 
 	if (argc < 3)
-		errx(2, "usage: probe LIBDAT list|open|query|strerror|trace [ARG...]");
+		errx(2, "usage: probe LIBDAT list|open|why|query|strerror|trace [ARG...]");
 	libdat = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
 	if (!libdat)
 		errx(2, "%s", dlerror());

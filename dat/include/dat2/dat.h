@@ -55,6 +55,14 @@ typedef enum dat_close_flags {
 /* Points at the constant names of a status's type and subtype. */
 DAT_RETURN dat_strerror(DAT_RETURN status, const char **type_name, const char **subtype_name);
 
+/*
+ * Why this thread's last open of an adapter, or registration of memory, failed, in a sentence.
+ * *cause is set to a fixed word for programs, and *remedy to advice; either pointer may be null.
+ * The strings may be empty, and last until the thread's next DAT call. OFED DAPL lacks this
+ * function: a program that must run on both can find it with dlsym().
+ */
+const char *dat_failure_reason(const char **cause, const char **remedy);
+
 /* Handles */
 
 typedef DAT_PVOID DAT_HANDLE;

@@ -26,6 +26,12 @@ DAT_RETURN dat_registry_add_provider(const DAT_PROVIDER *provider, const DAT_PRO
 DAT_RETURN dat_registry_remove_provider(const DAT_PROVIDER *provider,
 					const DAT_PROVIDER_INFO *info);
 
+/*
+ * Sets what dat_failure_reason() gives this thread. The strings are copied. OFED DAPL lacks this
+ * function, so a provider finds it with dlsym().
+ */
+void dat_registry_set_failure(const char *cause, const char *reason, const char *remedy);
+
 /* Turns a consumer's IA handle into the provider's object, or the reverse. It takes no lock. */
 DAT_RETURN dats_get_ia_handle(DAT_IA_HANDLE handle, DAT_IA_HANDLE *counterpart);
 

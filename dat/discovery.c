@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Names the host's ports, and the interfaces on them. */
+#include "dat/discovery.h"
+
+#include <ifaddrs.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dat/convention.h"
+#include "dat/host.h"
+
+/* Leaves out a name that would open something else, such as that of an interface called "soft". */
+static void add(struct dat_conf *conf, const char *stem, const char *library)
+{
+	struct dat_convention convention;
+	char name[DAT_NAME_MAX_LENGTH];
+
+	snprintf(name, sizeof(name), DAT_CONVENTION_PREFIX "%s", stem);
+	if (!dat_conf_find(conf, name) && dat_convention_resolve(name, &convention) &&
+	    strcmp(convention.entry.library, library) == 0)
+		dat_conf_append(conf, &convention.entry);
+}
+
+static void add_port(struct dat_conf *conf, const struct dat_port *port,
+		     const struct ifaddrs *addresses)
+{
+	size_t count_before = conf->count;
+	char stem[sizeof(port->device) + sizeof("-4294967295")];
+
+	snprintf(stem, sizeof(stem), "%s-%u", port->device, port->number);
+	if (port->fabric != DAT_FABRIC_IWARP)
+		add(conf, stem, DAT_SCM_LIBRARY);
+	for (const struct ifaddrs *one = addresses; one; one = one->ifa_next) {
+		if (one->ifa_addr && one->ifa_addr->sa_family == AF_INET &&
+		    dat_port_carries(port, one->ifa_name))
+			add(conf, one->ifa_name, DAT_CMA_LIBRARY);
+	}
+	/* An iWARP port without an address has no name that opens. This one will say why. */
+	if (conf->count == count_before)
+		add(conf, port->netdev, DAT_CMA_LIBRARY);
+}
+
+void dat_discover(struct dat_conf *conf)
+{
+	struct dat_ports ports = dat_host_ports();
+	struct ifaddrs *addresses;
+
+	if (!dat_host_has_rdma())
+		add(conf, "soft", DAT_SOFT_LIBRARY);
+	if (ports.count == 0 || getifaddrs(&addresses) != 0)
+		addresses = NULL;
+	for (size_t i = 0; i < ports.count; i++)
+		add_port(conf, &ports.list[i], addresses);
+	freeifaddrs(addresses);
+	free(ports.list);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Fills in a fault. */
+#include "dat/fault.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+DAT_RETURN dat_fault_set(struct dat_fault *fault, DAT_RETURN status, const char *cause,
+			 const char *format, ...)
+{
+	va_list args;
+
+	*fault = (struct dat_fault){ .status = status, .cause = cause };
+	va_start(args, format);
+	vsnprintf(fault->reason, sizeof(fault->reason), format, args);
+	va_end(args);
+	return status;
+}
+
+DAT_RETURN dat_fault_advise(struct dat_fault *fault, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(fault->remedy, sizeof(fault->remedy), format, args);
+	va_end(args);
+	return fault->status;
+}

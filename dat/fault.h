@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Why an adapter cannot be used, and what mends it. Providers and tools link this too. */
+#ifndef DAT_FAULT_H
+#define DAT_FAULT_H
+
+#include <dat2/dat_error.h>
+
+#define DAT_FAULT_TEXT 640
+
+struct dat_fault {
+	DAT_RETURN status;
+	const char *cause; /* a fixed word, from the list in docs/troubleshooting.md */
+	char reason[DAT_FAULT_TEXT];
+	char remedy[DAT_FAULT_TEXT];
+};
+
+/* Starts the fault afresh, with no remedy. Returns the status. */
+DAT_RETURN dat_fault_set(struct dat_fault *fault, DAT_RETURN status, const char *cause,
+			 const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* Adds the remedy. Returns the fault's status. */
+DAT_RETURN dat_fault_advise(struct dat_fault *fault, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+#endif
