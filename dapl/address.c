@@ -100,6 +100,16 @@ static bool is_this_host(const char *name)
 	return uname(&host) == 0 && strcasecmp(host.nodename, name) == 0;
 }
 
+static DAT_RETURN refuse_unaddressed(const char *netdev)
+{
+	char remedy[128];
+
+	snprintf(remedy, sizeof(remedy), "as root, run `ip address add ADDRESS/PREFIX dev %s`",
+		 netdev);
+	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNREACHABLE),
+				 "no-address", remedy, "interface %s has no IPv4 address", netdev);
+}
+
 DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address)
 {
 	const int error = dapl_address_of_netdev(name, address);
@@ -107,8 +117,7 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 	if (!error)
 		return DAT_SUCCESS;
 	if (error == EADDRNOTAVAIL)
-		return dapl_fail(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNREACHABLE),
-				 "interface %s has no IPv4 address", name);
+		return refuse_unaddressed(name);
 	if (error != ENODEV)
 		return dapl_fail_errno(error, "cannot list the network interfaces");
 
@@ -117,7 +126,9 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 	struct addrinfo *found;
 
 	if (getaddrinfo(name, NULL, &hints, &found))
-		return dapl_fail(DAPL_ABSENT, "this host has no interface named %s", name);
+		return dapl_fail_because(DAPL_ABSENT, "no-such-device",
+					 "`datctl generate` prints the adapters that this host has",
+					 "this host has no interface named %s", name);
 	dapl_address_import(found->ai_addr, address);
 	freeaddrinfo(found);
 	return DAT_SUCCESS;

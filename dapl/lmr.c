@@ -6,6 +6,7 @@
 #include "dapl/lmr.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/resource.h>
 
 #include "dapl/log.h"
@@ -14,23 +15,32 @@ static DAT_RETURN explain_failure(const DAT_LMR_PARAM *region, int error)
 {
 	static atomic_flag explained = ATOMIC_FLAG_INIT;
 	struct rlimit limit = {};
+	char reason[192], limit_text[48] = "unlimited";
 
 	/* MPI registers constant buffers on the off chance, and retries after evicting its cache.
 	 */
 	const bool routine = error == EFAULT || atomic_flag_test_and_set(&explained);
 
 	getrlimit(RLIMIT_MEMLOCK, &limit);
-	errno = error;
-	if (limit.rlim_cur == RLIM_INFINITY)
-		dapl_log(routine ? DAPL_LOG_DEVICE : DAPL_LOG_ERROR,
-			 "cannot register %" PRIu64 " bytes at %p: %m (locked memory is unlimited)",
-			 region->length, region->region_desc.for_va);
-	else
-		dapl_log(routine ? DAPL_LOG_DEVICE : DAPL_LOG_ERROR,
-			 "cannot register %" PRIu64 " bytes at %p: %m (locked memory is limited to "
-			 "%ju KiB; see ulimit -l)",
-			 region->length, region->region_desc.for_va,
+	if (limit.rlim_cur != RLIM_INFINITY)
+		snprintf(limit_text, sizeof(limit_text), "limited to %ju KiB",
 			 (uintmax_t)limit.rlim_cur / 1024);
+	snprintf(reason, sizeof(reason),
+		 "cannot register %" PRIu64 " bytes: %s (locked memory is %s)", region->length,
+		 strerror(error), limit_text);
+
+	/* A limit of 0 gives EPERM. */
+	const bool over_limit =
+		limit.rlim_cur != RLIM_INFINITY && (error == ENOMEM || error == EPERM);
+	const char *const remedy =
+		over_limit ? "run `ulimit -l unlimited`, which `* - memlock unlimited` in "
+			     "/etc/security/limits.conf allows (for a service or a batch system, "
+			     "LimitMEMLOCK=infinity)"
+			   : "";
+
+	dapl_record_failure(over_limit ? "memlock-limit" : "provider-error", reason, remedy);
+	dapl_log(routine ? DAPL_LOG_DEVICE : DAPL_LOG_ERROR, "%s%s%s", reason,
+		 over_limit ? "; " : "", remedy);
 	/* Consumers fall back to copying on this code, whatever the cause. */
 	return DAT_INSUFFICIENT_RESOURCES;
 }

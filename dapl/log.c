@@ -2,6 +2,7 @@
 /* Formats messages and sends them to stderr or syslog. */
 #include "dapl/log.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,11 +13,20 @@
 #include "dapl/manager.h"
 
 enum {
-	MESSAGE_SIZE = 768
+	MESSAGE_SIZE = 768,
+	REMEMBERED_FAILURES = 256,
 };
 
 static atomic_uint enabled_topics = DAPL_LOG_ERROR | DAPL_LOG_WARNING;
 static atomic_uint enabled_destinations = DAPL_LOG_TO_STDERR;
+
+/* Null under DAPL 2.1.10's libdat2, which is why it is not linked. */
+static __typeof__(dat_registry_set_failure) *set_failure;
+
+__attribute__((constructor)) static void find_failure_record(void)
+{
+	set_failure = (__typeof__(set_failure))dlsym(RTLD_DEFAULT, "dat_registry_set_failure");
+}
 
 void dapl_log_configure(uint32_t topics, uint32_t destinations)
 {
@@ -24,64 +34,121 @@ void dapl_log_configure(uint32_t topics, uint32_t destinations)
 	enabled_destinations = destinations;
 }
 
-static void emit(enum dapl_topic topic, const char *message, const char *cause)
+static void emit(enum dapl_topic topic, char *message, const char *remedy)
 {
-	const char *const separator = *cause ? ": " : "";
+	const char *const separator = *remedy ? "; " : "";
 	struct utsname host = {};
 	int cancel_state;
 
+	/* It may quote a setting, which must not break the line or drive a terminal. */
+	for (unsigned char *next = (unsigned char *)message; *next; next++)
+		if (*next < ' ' || *next == 0x7f)
+			*next = '?';
+		else if (*next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0)
+			next[0] = next[1] = '?';
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	uname(&host);
 	if (enabled_destinations & DAPL_LOG_TO_STDERR)
 		dprintf(STDERR_FILENO, "%s:%d: DAPL %s: %s%s%s\n", host.nodename, getpid(),
-			dapl_manager.name, message, separator, cause);
+			dapl_manager.name, message, separator, remedy);
 	if (enabled_destinations & DAPL_LOG_TO_SYSLOG)
 		syslog(LOG_USER | (topic <= DAPL_LOG_WARNING ? LOG_WARNING : LOG_DEBUG),
-		       "DAPL %s: %s%s%s", dapl_manager.name, message, separator, cause);
+		       "DAPL %s: %s%s%s", dapl_manager.name, message, separator, remedy);
 	pthread_setcancelstate(cancel_state, NULL);
-}
-
-__attribute__((format(printf, 3, 0))) static void report(enum dapl_topic topic, int error,
-							 const char *format, va_list arguments)
-{
-	const int saved_errno = errno;
-	char message[MESSAGE_SIZE];
-
-	if (!(enabled_topics & topic))
-		return;
-	vsnprintf(message, sizeof(message), format, arguments);
-	emit(topic, message, error ? strerror(error) : "");
-	errno = saved_errno;
 }
 
 DAPL_COLD void dapl_log(enum dapl_topic topic, const char *format, ...)
 {
+	const int saved_errno = errno;
+	char message[MESSAGE_SIZE];
 	va_list arguments;
 
+	if (!(enabled_topics & topic))
+		return;
 	va_start(arguments, format);
-	report(topic, 0, format, arguments);
+	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
+	emit(topic, message, "");
+	errno = saved_errno;
+}
+
+/* Keeps FNV-1a hashes, without a lock or an allocation: a failure may come inside MPI's free(). */
+static bool is_news(const char *message)
+{
+	static _Atomic uint32_t printed[REMEMBERED_FAILURES];
+	uint32_t hash = 2166136261;
+
+	for (; *message; message++)
+		hash = (hash ^ (unsigned char)*message) * 16777619;
+	for (size_t i = 0; i < ARRAY_SIZE(printed); i++) {
+		uint32_t found = 0;
+
+		if (atomic_compare_exchange_strong(&printed[i], &found, hash))
+			return true;
+		if (found == hash)
+			return false;
+	}
+	return true;
+}
+
+void dapl_record_failure(const char *cause, const char *reason, const char *remedy)
+{
+	if (set_failure)
+		set_failure(cause, reason, remedy);
+}
+
+__attribute__((format(printf, 5, 0))) static void fail(DAT_RETURN status, const char *cause,
+						       const char *remedy, int error,
+						       const char *format, va_list arguments)
+{
+	const bool absent = DAT_GET_TYPE(status) == DAT_PROVIDER_NOT_FOUND;
+	const int saved_errno = errno;
+	char message[MESSAGE_SIZE];
+
+	vsnprintf(message, sizeof(message), format, arguments);
+	if (error)
+		snprintf(strchr(message, '\0'), sizeof(message) - strlen(message), ": %s",
+			 strerror(error));
+	dapl_record_failure(cause ?: absent ? "no-such-device" : "provider-error", message, remedy);
+
+	const enum dapl_topic topic =
+		!absent && is_news(message) ? DAPL_LOG_ERROR : DAPL_LOG_DEVICE;
+
+	if (enabled_topics & topic)
+		emit(topic, message, remedy);
+	errno = saved_errno;
 }
 
 DAPL_COLD DAT_RETURN dapl_fail(DAT_RETURN status, const char *format, ...)
 {
-	const bool absent = DAT_GET_TYPE(status) == DAT_PROVIDER_NOT_FOUND;
 	va_list arguments;
 
 	va_start(arguments, format);
-	report(absent ? DAPL_LOG_DEVICE : DAPL_LOG_ERROR, 0, format, arguments);
+	fail(status, NULL, "", 0, format, arguments);
 	va_end(arguments);
 	return status;
 }
 
 DAPL_COLD DAT_RETURN dapl_fail_errno(int error, const char *format, ...)
 {
+	const DAT_RETURN status = dapl_status_from_errno(error);
 	va_list arguments;
 
 	va_start(arguments, format);
-	report(DAPL_LOG_ERROR, error, format, arguments);
+	fail(status, NULL, error == EMFILE ? "raise `ulimit -n`" : "", error, format, arguments);
 	va_end(arguments);
-	return dapl_status_from_errno(error);
+	return status;
+}
+
+DAPL_COLD DAT_RETURN dapl_fail_because(DAT_RETURN status, const char *cause, const char *remedy,
+				       const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	fail(status, cause, remedy, 0, format, arguments);
+	va_end(arguments);
+	return status;
 }
 
 DAT_RETURN dapl_status_from_errno(int error)

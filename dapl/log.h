@@ -28,8 +28,8 @@ void dapl_log_configure(uint32_t topics, uint32_t destinations);
 __attribute__((format(printf, 2, 3))) void dapl_log(enum dapl_topic topic, const char *format, ...);
 
 /*
- * Says why a call fails, and returns status. An adapter that is merely absent is only traced,
- * because MPI tries every dat.conf entry on every rank.
+ * Says why a call fails, also through dat_failure_reason(), and returns status. An adapter that is
+ * merely absent is only traced, as is a repeat, because MPI tries every entry on every rank.
  */
 __attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail(DAT_RETURN status, const char *format,
 							   ...);
@@ -37,6 +37,15 @@ __attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail(DAT_RETURN status, co
 /* The same for a system error, whose text follows the message. */
 __attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail_errno(int error, const char *format,
 								 ...);
+
+/* The same, with a cause from the list in docs/troubleshooting.md, and what mends it. */
+__attribute__((format(printf, 4, 5))) DAT_RETURN dapl_fail_because(DAT_RETURN status,
+								   const char *cause,
+								   const char *remedy,
+								   const char *format, ...);
+
+/* Only sets what dat_failure_reason() gives this thread. */
+void dapl_record_failure(const char *cause, const char *reason, const char *remedy);
 
 /* Like DAPL 2.1.10's, these codes lack the error class bit. */
 DAT_RETURN dapl_status_from_errno(int error);

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens a CMA adapter, and hands out the events of its channel. */
+#include <endian.h>
+
 #include "dapl/log.h"
 #include "openib_cma/cma.h"
 
 enum {
-	DEFAULT_INLINE = 64
+	DEFAULT_INLINE = 64,
+	PKEY_PARTITION = 0x7fff,
 };
 
 const struct dapl_manager dapl_manager = {
@@ -46,11 +49,84 @@ static void read_events(struct dapl_watch *watch)
 static bool host_has_rdma(void)
 {
 	int count = 0;
+
+	if (dat_host_has_rdma())
+		return true;
+
+	/* A container may have devices but no sysfs. */
 	struct ibv_device **const devices = ibv_get_device_list(&count);
 
 	if (devices)
 		ibv_free_device_list(devices);
 	return count;
+}
+
+/* The port that an entry's interface or address is on, if sysfs knows of one. */
+static bool find_port(const char *name, const union dapl_address *address, struct dat_port *port)
+{
+	return dat_host_port_of(name, port) || dat_host_port_at(address->in.sin_addr, port);
+}
+
+/*
+ * The kernel decides what opens, and sysfs only explains a refusal. An interface that is on no RDMA
+ * device is absent whatever else is wrong: stock files name eth0 and the like.
+ */
+static DAT_RETURN refuse(const struct dapl_device *device, const char *name, int error)
+{
+	struct dat_fault fault;
+	struct dat_port port;
+
+	if (!find_port(name, &device->address, &port))
+		dat_explain_not_rdma(name, &fault);
+	else if (!verbs_diagnose(port.device, &fault) && !dat_diagnose_rdma_cm(&fault) &&
+		 !dat_diagnose_port(&port, &fault))
+		return dapl_fail_errno(error, "librdmacm cannot use %s on %s", name, port.device);
+	return verbs_fail(&fault);
+}
+
+static bool is_forbidden(const struct dapl_device *device, const char *name)
+{
+	struct dat_fault fault;
+	struct dat_port port;
+
+	return dat_fault_is_final(dat_diagnose_rdma_cm(&fault)) ||
+	       (find_port(name, &device->address, &port) &&
+		dat_fault_is_final(dat_diagnose_device(port.device, &fault)));
+}
+
+static DAT_RETURN find_address(struct dapl_device *device, const char *name)
+{
+	struct dat_fault fault;
+	struct dat_port port;
+
+	if (!host_has_rdma()) {
+		dat_explain_no_rdma(&fault);
+		return verbs_fail(&fault);
+	}
+	if (dapl_address_of_netdev(name, &device->address) == EADDRNOTAVAIL &&
+	    !dat_host_port_of(name, &port)) {
+		dat_explain_not_rdma(name, &fault);
+		return verbs_fail(&fault);
+	}
+	return dapl_address_of_adapter(name, &device->address)
+		       ?: is_forbidden(device, name) ? refuse(device, name, EACCES)
+						     : DAT_SUCCESS;
+}
+
+/* The interface decides the partition, so the setting can only agree with it. */
+static DAT_RETURN check_partition(const struct dapl_nic *nic, const struct rdma_cm_id *id,
+				  const char *name)
+{
+	const uint32_t wanted = nic->device->settings.pkey;
+	const uint32_t own = nic->port_attributes.link_layer == IBV_LINK_LAYER_ETHERNET
+				     ? UINT16_MAX
+				     : be16toh(id->route.addr.addr.ibaddr.pkey);
+
+	if (!wanted || !((wanted ^ own) & PKEY_PARTITION))
+		return DAT_SUCCESS;
+	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting",
+				 "unset it, or name that partition's IPoIB interface",
+				 "DAPL_IB_PKEY=%#x: %s is in partition %#x", wanted, name, own);
 }
 
 /* Binding to the address makes the kernel say which device and port it is on. */
@@ -65,14 +141,16 @@ static DAT_RETURN open_nic(struct dapl_cm *cm, const char *name)
 
 	const int error = rdma_bind_addr(id, &device->address.any) ? errno : 0;
 
-	if (error && error != ENODEV && error != EADDRNOTAVAIL)
-		status = dapl_fail_errno(error, "cannot bind to %s", name);
-	else if (error || !id->verbs)
-		status = dapl_fail(DAPL_ABSENT, "%s (%s) is not on an RDMA device", name,
-				   dapl_address_text(&device->address).text);
+	if (error || !id->verbs)
+		status = refuse(device, name, error ?: ENODEV);
 	else
 		status = verbs_nic_open(device, ibv_get_device_name(id->verbs->device),
 					id->port_num, DEFAULT_INLINE);
+	if (!status) {
+		status = check_partition(device->nic, id, name);
+		if (status)
+			verbs_nic_close(device->nic);
+	}
 	rdma_destroy_id(id);
 	return status;
 }
@@ -81,10 +159,7 @@ static DAT_RETURN open_nic(struct dapl_cm *cm, const char *name)
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 			DAPL_UNUSED unsigned long port)
 {
-	if (!host_has_rdma())
-		return dapl_fail(DAPL_ABSENT, "this host has no RDMA device");
-
-	DAT_RETURN status = dapl_address_of_adapter(name, &device->address);
+	DAT_RETURN status = find_address(device, name);
 
 	if (status)
 		return status;
@@ -96,7 +171,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 	cm->device = device;
 	cm->channel = rdma_create_event_channel();
 	if (!cm->channel) {
-		status = dapl_fail_errno(errno, "cannot open /dev/infiniband/rdma_cm");
+		status = refuse(device, name, errno);
 		goto err_free;
 	}
 	cm->watch = (struct dapl_watch){ .fd = cm->channel->fd, .ready = read_events };

@@ -18,22 +18,52 @@ __attribute__((constructor)) static void protect_registrations_from_fork(void)
 		ibv_fork_init();
 }
 
+DAT_RETURN verbs_fail(const struct dat_fault *fault)
+{
+	return dapl_fail_because(fault->status, fault->cause, fault->remedy, "%s", fault->reason);
+}
+
+static struct ibv_device *find_device(struct ibv_device **devices, const char *name)
+{
+	while (devices && *devices && strcmp(ibv_get_device_name(*devices), name) != 0)
+		devices++;
+	return devices ? *devices : NULL;
+}
+
+/* libibverbs leaves out a device that it cannot use, which must not pass for an absent one. */
+static DAT_RETURN diagnose(const struct ibv_device *listed, const char *name,
+			   struct dat_fault *fault)
+{
+	return listed ? dat_diagnose_device(name, fault) : dat_diagnose_unlisted(name, fault);
+}
+
+DAT_RETURN verbs_diagnose(const char *name, struct dat_fault *fault)
+{
+	struct ibv_device **const devices = ibv_get_device_list(NULL);
+	const DAT_RETURN status = diagnose(find_device(devices, name), name, fault);
+
+	if (devices)
+		ibv_free_device_list(devices);
+	return status;
+}
+
 static DAT_RETURN open_context(struct dapl_nic *nic, const char *name)
 {
 	struct ibv_device **const devices = ibv_get_device_list(NULL);
-	struct ibv_device **device = devices;
-	DAT_RETURN status = DAT_SUCCESS;
+	struct dat_fault fault;
 
 	if (!devices && errno != ENOSYS)
 		return dapl_fail_errno(errno, "cannot list the RDMA devices");
-	while (device && *device && strcmp(ibv_get_device_name(*device), name) != 0)
-		device++;
 
-	if (!device || !*device)
-		status = dapl_fail(DAPL_ABSENT, "this host has no RDMA device named %s", name);
-	else if (!(nic->context = ibv_open_device(*device)))
-		status = dapl_fail_errno(errno, "cannot open %s through /dev/infiniband/%s", name,
-					 (*device)->dev_name);
+	struct ibv_device *const device = find_device(devices, name);
+	DAT_RETURN status = diagnose(device, name, &fault);
+
+	if (device && !dat_fault_is_final(status) && (nic->context = ibv_open_device(device)))
+		status = DAT_SUCCESS;
+	else if (status)
+		verbs_fail(&fault);
+	else
+		status = dapl_fail_errno(errno, "cannot open %s", name);
 	if (devices)
 		ibv_free_device_list(devices);
 	return status;
@@ -53,7 +83,9 @@ static DAT_RETURN query(struct dapl_nic *nic, const char *name, unsigned long po
 
 	if (error)
 		return dapl_fail_errno(error, "cannot query %s", name);
-	if (port < 1 || port > nic->attributes.phys_port_cnt)
+	/* Ports count from 1, and a dat.conf line without one gives 0. */
+	port = port ?: 1;
+	if (port > nic->attributes.phys_port_cnt)
 		return dapl_fail(DAPL_ABSENT, "%s has no port %lu", name, port);
 	nic->port = (uint8_t)port;
 

@@ -33,9 +33,11 @@ static DAT_RETURN choose_partition(struct dapl_nic *nic, const char *name)
 		index = ibv_get_pkey_index(nic->context, nic->port,
 					   htobe16(pkey ^ PKEY_FULL_MEMBER));
 	if (index < 0)
-		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
-				 "DAPL_IB_PKEY=%#x: %s port %u is not in that partition", pkey,
-				 name, nic->port);
+		return dapl_fail_because(
+			DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting",
+			"unset it, or take a key from /sys/class/infiniband/*/ports/*/pkeys",
+			"DAPL_IB_PKEY=%#x: %s port %u is not in that partition", pkey, name,
+			nic->port);
 	nic->pkey_index = (uint16_t)index;
 	return DAT_SUCCESS;
 }
@@ -61,8 +63,11 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 		const int error = dapl_address_of_netdev(wanted, &device->address);
 
 		if (error == ENODEV || error == EADDRNOTAVAIL)
-			return dapl_fail(DAT_INVALID_ADDRESS, "DAPL_SCM_NETDEV=%s: %s", wanted,
-					 error == ENODEV ? "no such interface"
+			return dapl_fail_because(DAT_INVALID_ADDRESS, "bad-setting",
+						 "unset it, or take one from `ip -4 address`",
+						 "DAPL_SCM_NETDEV=%s: %s", wanted,
+						 error == ENODEV
+							 ? "no such interface"
 							 : "the interface has no IPv4 address");
 		return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
 	}
@@ -71,7 +76,12 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 
 	const int error = dapl_address_choose(rank_netdev, ports_own, &device->address);
 
-	return error ? dapl_fail_errno(error, "no interface has an IPv4 address to listen on") : 0;
+	if (error == EADDRNOTAVAIL)
+		return dapl_fail_because(DAT_INVALID_ADDRESS, "no-address",
+					 "add one with `ip address add`, or set DAPL_SCM_NETDEV=lo "
+					 "for this host alone",
+					 "no interface has an IPv4 address to listen on");
+	return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
 }
 
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned long port)
@@ -81,8 +91,10 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned l
 	if (status)
 		return status;
 	if (verbs_is_iwarp(device->nic))
-		status = dapl_fail(DAPL_NOT_SUPPORTED,
-				   "%s is an iWARP device, which needs libdaplofa.so.2", name);
+		status = dapl_fail_because(DAPL_NOT_SUPPORTED, "wrong-provider",
+					   "open it by its interface, as ofa-v2-INTERFACE",
+					   "%s is an iWARP device, which needs libdaplofa.so.2",
+					   name);
 	else
 		status = choose_partition(device->nic, name) ?: choose_address(device);
 	if (status)
