@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What MPI libraries assume when they watch memory instead of an EVD. */
 #include <sched.h>
+#include <sys/param.h>
 
 #include "fixture/fixture.h"
 
@@ -48,7 +49,9 @@ static struct watch {
 	size_t length;
 	atomic_uint started, finished;
 	atomic_bool stop;
-	unsigned int early, torn, repeated;
+	/* How far from the end the furthest byte was that came after the flag. */
+	size_t latest;
+	unsigned int torn, repeated;
 } watch;
 
 static uint32_t *flag_of(uint8_t *message, size_t length)
@@ -87,7 +90,8 @@ static DAT_RETURN consume_messages(struct task *task)
 		watch.torn += spin_for_flag(flag, 0) != FLAG;
 		/* Backwards, because the bytes next to the flag are the likeliest to be late. */
 		for (size_t i = watch.length - sizeof(*flag); i--;)
-			watch.early += ((volatile uint8_t *)watch.target)[i] != watch.sent[i];
+			if (((volatile uint8_t *)watch.target)[i] != watch.sent[i])
+				watch.latest = MAX(watch.latest, watch.length - i);
 		spin_for_flag(flag, FLAG);
 		__atomic_store_n(flag, 0, __ATOMIC_RELEASE);
 		watch.finished++;
@@ -123,14 +127,18 @@ static void pass_watched_messages(void)
 	assert_ok(finish_task(consumer));
 }
 
+/* Soft-RoCE places packets in order, but each with a memcpy that may run backwards. */
+#define SOFT_ROCE_PACKET 4096
+
 TEST(the_end_of_a_write_lands_last)
 {
 	pass_watched_messages();
-	assert_int_equal(watch.early, 0);
+	assert_in_range(watch.latest, 0, is_soft_roce() ? SOFT_ROCE_PACKET : 0);
 }
 
 TEST(the_last_word_lands_whole_and_once)
 {
+	skip_unless(!is_soft_roce(), "Soft-RoCE's memcpy may store a byte twice");
 	pass_watched_messages();
 	assert_int_equal(watch.torn, 0);
 	assert_int_equal(watch.repeated, 0);

@@ -64,7 +64,7 @@ static DAT_RMR_TRIPLET faulty_range(const struct side *owner, uint8_t *arena, en
 static DAT_DTO_COMPLETION_STATUS proper(DAT_DTO_COMPLETION_STATUS status,
 					DAT_DTO_COMPLETION_STATUS on_soft_roce)
 {
-	return strncmp(ia_attr.adapter_name, "rxe", 3) ? status : on_soft_roce;
+	return is_soft_roce() ? on_soft_roce : status;
 }
 
 /* The failure is `culprit`'s. Both EPs then go through a reset, for the next case. */

@@ -62,7 +62,7 @@ static DAT_RETURN post_if_room(const struct side *side, int operation, uint64_t 
 static DAT_RETURN post_and_dequeue(struct task *task)
 {
 	const uint64_t first = (uintptr_t)task->argument * POSTS_EACH, end = first + POSTS_EACH;
-	const uint64_t give_up = now() + DEADLINE;
+	const uint64_t give_up = now() + (uint64_t)DEADLINE;
 	uint64_t send = first, receive = first;
 
 	while (returned_total < 2 * THREADS * POSTS_EACH) {

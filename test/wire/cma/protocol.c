@@ -211,13 +211,17 @@ TEST(an_accept_takes_the_smaller_read_depths)
 
 TEST(a_timeout_withdraws_the_request)
 {
+	struct rdma_conn_param param = with_data(NULL, 0);
 	const DAT_CONN_QUAL qualifier = unused_qualifier();
 
 	cm_listen((uint16_t)qualifier);
 	assert_ok(try_connect(&client, qualifier, SECONDS, 0, NULL));
 	cm_take_request();
 	expect_connection(&client, DAT_CONNECTION_EVENT_TIMED_OUT);
-	expect_cm_event(RDMA_CM_EVENT_REJECTED);
+	/* The kernel reports nothing on a request that has not been accepted. */
+	if (!rdma_accept(connection, &param))
+		expect_cm_event(RDMA_CM_EVENT_REJECTED);
+	expect_no_event(client.connect_evd);
 }
 
 TEST(the_default_settings)
