@@ -171,6 +171,19 @@ TEST(buffers_outlive_an_ep)
 	pass_message(2);
 }
 
+/* It says that the EP will take no more buffers, and consumers wait for it before they free. */
+TEST(a_disconnected_ep_is_named_on_the_async_evd)
+{
+	srq = new_srq(&server, 4);
+	attach_new_ep(&server);
+	connect_sides(&client, &server);
+	disconnect_sides(&client, &server, DAT_CLOSE_GRACEFUL_FLAG);
+	assert_ptr_equal(expect_event(server.async_evd, DAT_ASYNC_ERROR_EP_BROKEN)
+				 .event_data.asynch_error_event_data.dat_handle,
+			 server.ep);
+	expect_no_event(server.async_evd);
+}
+
 TEST(an_immediate_arrives)
 {
 	struct side named;

@@ -106,15 +106,22 @@ static DAT_RETURN play_ping_pong(struct task *task)
 	return DAT_SUCCESS;
 }
 
-TEST(no_wake_up_is_lost)
+static void play_beside(DAT_RETURN (*other_work)(struct task *task))
 {
 	struct task *ping, *pong;
 
 	connect_sides(&client, &server);
 	pong = start_task((struct task){ .body = play_ping_pong, .argument = &server });
 	ping = start_task((struct task){ .body = play_ping_pong, .argument = &client });
+	if (other_work)
+		run_together(other_work);
 	assert_ok(finish_task(ping));
 	assert_ok(finish_task(pong));
+}
+
+TEST(no_wake_up_is_lost)
+{
+	play_beside(NULL);
 }
 
 static DAT_RETURN create_and_free(struct task *task)
@@ -139,14 +146,7 @@ static DAT_RETURN create_and_free(struct task *task)
 
 TEST(objects_come_and_go_beside_a_transfer)
 {
-	struct task *ping, *pong;
-
-	connect_sides(&client, &server);
-	pong = start_task((struct task){ .body = play_ping_pong, .argument = &server });
-	ping = start_task((struct task){ .body = play_ping_pong, .argument = &client });
-	run_together(create_and_free);
-	assert_ok(finish_task(ping));
-	assert_ok(finish_task(pong));
+	play_beside(create_and_free);
 }
 
 static DAT_RETURN open_and_close(struct task *task)
