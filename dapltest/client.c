@@ -28,9 +28,9 @@ static bool resolve(struct destination *server)
 		return test_error("server %s: cannot find its address: %s", server->name,
 				  error == EAI_SYSTEM ? strerror(errno) : gai_strerror(error));
 
-	for (chosen = list; chosen && chosen->ai_family != own->sa_family;)
+	for (chosen = list; chosen->ai_next && chosen->ai_family != own->sa_family;)
 		chosen = chosen->ai_next;
-	if (!chosen)
+	if (chosen->ai_family != own->sa_family)
 		chosen = list;
 	memcpy(&server->address, chosen->ai_addr, chosen->ai_addrlen);
 	freeaddrinfo(list);

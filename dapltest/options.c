@@ -311,7 +311,7 @@ static bool scan_outline(struct options *options, struct outline *outline, int a
 {
 	const char *feature = NULL;
 	struct scanner scanner;
-	struct setting setting;
+	struct setting setting = { .rule = rules, .value = "" };
 
 	*outline = (struct outline){ .test = TEST_SERVER, .has_test = argc <= 1 };
 	for (scanner_start(&scanner, argc, argv); scan(&scanner, &setting, reason);) {
@@ -342,7 +342,7 @@ bool options_parse(struct options *options, struct script *script, int argc, cha
 {
 	struct outline outline;
 	struct scanner scanner;
-	struct setting setting;
+	struct setting setting = { .rule = rules, .value = "" };
 
 	*reason = '\0';
 	*options = (struct options){ 0 };

@@ -254,19 +254,20 @@ static bool finish_with_old_server(struct sweeper *sweeper, const struct destina
 	       test_error("server %s: it allows nothing that was asked for", server->name);
 }
 
-static bool connect_links(struct sweep *sweep)
+static bool connect_links(struct sweep *sweep, const struct session *session,
+			  const struct command *command)
 {
-	uint32_t port = sweep->session->first_port;
-	uint32_t qos = sweep->command->qos;
+	uint32_t port = session->first_port;
+	uint32_t qos = command->qos;
 
 	if (!target_connect(&sweep->target, qos))
 		return false;
-	if (!sweep->session->peer.extended)
+	if (!session->peer.extended)
 		return true;
 	if (!link_connect(&sweep->data, port, qos, NULL))
 		return false;
 
-	while (sweep->idle_count < sweep->command->idle_connections) {
+	while (sweep->idle_count < command->idle_connections) {
 		struct link *link = sweep_add_idle(sweep);
 
 		if (!link || !link_connect(link, port, qos, NULL))
@@ -309,7 +310,8 @@ bool sweep_client(const struct destination *server, const struct command *comman
 
 	if (control_begin(&control, server) && size_target(sweeper, session) &&
 	    sweep_open(sweep, session, &sweeper->command) &&
-	    control_request(&control, &sweeper->command) && connect_links(sweep)) {
+	    control_request(&control, &sweeper->command) &&
+	    connect_links(sweep, session, command)) {
 		sweeper->command.idle_connections = sweep->idle_count;
 		link_report_medium(&sweep->target.link);
 		table_begin(&sweeper->command);
