@@ -1,4 +1,4 @@
-# `make demo` runs the example; `make demo IA=NAME` chooses its adapter.
+# `make demo` runs the example and dapltest's sweep; `make demo IA=NAME` chooses its adapter.
 
 HELLO := $(BUILD)/examples/hello
 
