@@ -8,7 +8,7 @@ DAT_HOST_OBJECTS := $(call dat_objects,host*.c fault.c)
 $(addprefix $(BUILD)/lib/,libdaplofa.so.2 libdaploscm.so.2): $(DAT_HOST_OBJECTS)
 
 # What a tool needs in order to find and read dat.conf as the library does.
-DAT_CONF_OBJECTS := $(call dat_objects,conf*.c convention.c discovery.c settings.c) \
+DAT_CONF_OBJECTS := $(call dat_objects,conf*.c convention.c discovery.c match.c settings.c) \
 	$(DAT_HOST_OBJECTS)
 
 $(LIBDAT): $(filter-out %/host_fault.o,$(call objects,dat)) dat/libdat2.map

@@ -98,6 +98,12 @@ static int compare_ports(const void *first, const void *second)
 		       ?: strverscmp(a->device, b->device) ?: (int)a->number - (int)b->number;
 }
 
+void dat_ports_sort(struct dat_ports *ports)
+{
+	if (ports->count > 0)
+		qsort(ports->list, ports->count, sizeof(*ports->list), compare_ports);
+}
+
 struct dat_ports dat_host_ports(void)
 {
 	struct dat_ports ports = { 0 };
@@ -105,12 +111,10 @@ struct dat_ports dat_host_ports(void)
 
 	if (glob(DEVICES "/*/ports/*", GLOB_NOSORT, NULL, &found) == 0)
 		ports.list = calloc(found.gl_pathc, sizeof(*ports.list));
-	if (ports.list) {
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			ports.count += read_port(found.gl_pathv[i], &ports.list[ports.count]);
-		qsort(ports.list, ports.count, sizeof(*ports.list), compare_ports);
-	}
+	for (size_t i = 0; ports.list && i < found.gl_pathc; i++)
+		ports.count += read_port(found.gl_pathv[i], &ports.list[ports.count]);
 	globfree(&found);
+	dat_ports_sort(&ports);
 	return ports;
 }
 
@@ -175,17 +179,25 @@ bool dat_port_carries(const struct dat_port *port, const char *netdev)
 	return is_stacked_on(port->netdev, name);
 }
 
+const struct dat_port *dat_ports_find(const struct dat_ports *ports, const char *netdev)
+{
+	for (size_t i = 0; i < ports->count; i++) {
+		if (dat_port_carries(&ports->list[i], netdev))
+			return &ports->list[i];
+	}
+	return NULL;
+}
+
 bool dat_host_port_of(const char *netdev, struct dat_port *port)
 {
 	struct dat_ports ports = dat_host_ports();
-	size_t i = 0;
+	const struct dat_port *found = dat_ports_find(&ports, netdev);
+	bool exists = found;
 
-	while (i < ports.count && !dat_port_carries(&ports.list[i], netdev))
-		i++;
-	if (i < ports.count)
-		*port = ports.list[i];
+	if (found)
+		*port = *found;
 	free(ports.list);
-	return i < ports.count;
+	return exists;
 }
 
 bool dat_host_port_at(struct in_addr address, struct dat_port *port)

@@ -43,9 +43,11 @@ struct dat_ports {
 
 /* Active ports first, and otherwise by name and number. */
 struct dat_ports dat_host_ports(void);
+void dat_ports_sort(struct dat_ports *ports);
 
 /* Whether the interface is the port's own, its IPoIB interface, or stacked on one of them. */
 bool dat_port_carries(const struct dat_port *port, const char *netdev);
+const struct dat_port *dat_ports_find(const struct dat_ports *ports, const char *netdev);
 
 /* These find the port that carries an interface, or the interface that has an address. */
 bool dat_host_port_of(const char *netdev, struct dat_port *port);

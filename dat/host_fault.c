@@ -83,12 +83,19 @@ static DAT_RETURN explain_denial(const char *node, int error, struct dat_fault *
 static DAT_RETURN diagnose_node(const char *name, struct dat_fault *fault)
 {
 	char node[PATH_MAX];
+	int fd;
 
 	snprintf(node, sizeof(node), NODES "/%s", name);
-	if (faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) == 0)
+	/* Not faccessat(), which some containers' system call filters refuse. */
+	fd = open(node, O_RDWR | O_CLOEXEC);
+	if (fd >= 0) {
+		close(fd);
 		return DAT_SUCCESS;
+	}
 	if (errno == EACCES || errno == EPERM)
 		return explain_denial(node, errno, fault);
+	if (errno != ENOENT)
+		return DAT_SUCCESS; /* not the node's fault: the real open will report it */
 	dat_fault_set(fault, UNUSABLE, "node-missing", "cannot find %s: %s", node, strerror(errno));
 	return dat_fault_advise(fault, "as root, run `udevadm trigger`; a container needs the "
 				       "nodes passed in, as with `docker run --device " NODES "`");

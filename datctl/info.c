@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* datctl info: all the attributes of one adapter. */
+#include "datctl/command.h"
+#include "datctl/finding.h"
+#include "datctl/probe.h"
+#include "datctl/table.h"
+
+static json_t *run(const struct options *options)
+{
+	const DAT_PROVIDER_INFO request = usual_request(options->name);
+	struct survey survey;
+	json_t *document;
+
+	survey_take(&survey, options->verbose);
+	document = survey_describe_name(&survey, &request);
+	probe_request(&survey, &request, PROBE_OPEN, document);
+	json_object_set(document, "ok", json_object_get(document, "opens"));
+	survey_free(&survey);
+	return document;
+}
+
+static void add_row(json_t *rows, const char *group, const char *key, json_t *value)
+{
+	json_array_append_new(rows,
+			      json_pack("{ss ss sO}", "group", group, "key", key, "value", value));
+}
+
+static void print(json_t *document)
+{
+	static const char *const entry_keys[] = { "name", "source", "api", "provider",
+						  "parameters" };
+	static const struct column columns[] = {
+		{ "GROUP", "group", false },
+		{ "ATTRIBUTE", "key", false },
+		{ "VALUE", "value", false },
+		{ 0 },
+	};
+	json_t *attributes = json_object_get(document, "attributes"), *rows, *members, *value;
+	const char *group, *key;
+
+	if (!attributes) {
+		complain("cannot open %s: %s; %s", get_text(document, "name"),
+			 get_text(document, "reason"), get_text(document, "remedy"));
+		return;
+	}
+	rows = json_array();
+	set_source(document);
+	for (size_t i = 0; i < ARRAY_SIZE(entry_keys); i++)
+		add_row(rows, "entry", entry_keys[i], json_object_get(document, entry_keys[i]));
+	json_object_foreach(attributes, group, members) {
+		json_object_foreach(members, key, value)
+			add_row(rows, group, key, value);
+	}
+	print_table(rows, columns);
+	json_decref(rows);
+}
+
+const struct command info_command = {
+	"info", "NAME", "show all the attributes of an adapter", 1, 1, run, print,
+};
