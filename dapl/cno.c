@@ -162,6 +162,7 @@ static DAT_RETURN await_trigger(struct dapl_cno *cno, uint64_t deadline, DAT_EVD
 		/* Not DAT_TIMEOUT_EXPIRED: consumers of DAPL 2.1.10 compare with this. */
 		if (dapl_now() >= deadline)
 			return DAT_QUEUE_EMPTY;
+		dapl_nic_idle(dapl_device_of(&cno->object)->nic);
 		dapl_sleep(&bell, 1, deadline, cancel_state);
 	}
 	return DAT_SUCCESS;

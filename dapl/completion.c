@@ -55,12 +55,10 @@ static struct dapl_ep *find_ep(const struct dapl_evd *evd, const struct dapl_com
 static void note_failure(const struct dapl_evd *evd, struct dapl_completion *completion)
 {
 	completion->length = completion->work->length = 0;
-	if (completion->status == DAT_DTO_ERR_FLUSHED)
-		return;
 
 	struct dapl_ep *const ep = find_ep(evd, completion);
 
-	if (ep)
+	if (ep && !(ep->requests.flushing && completion->status == DAT_DTO_ERR_FLUSHED))
 		dapl_ep_note_failure(ep, completion->status);
 }
 

@@ -15,6 +15,7 @@ static DAT_RETURN parse_parameters(const char *parameters, char name[DAT_NAME_MA
 {
 	const char *const start = parameters + strspn(parameters, BLANKS);
 	const size_t length = strcspn(start, BLANKS);
+	char *rest;
 
 	if (!length || length >= DAT_NAME_MAX_LENGTH)
 		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
@@ -22,7 +23,11 @@ static DAT_RETURN parse_parameters(const char *parameters, char name[DAT_NAME_MA
 				 parameters);
 	memcpy(name, start, length);
 	name[length] = '\0';
-	*port = strtoul(start + length, NULL, 0);
+	*port = strtoul(start + length, &rest, 0);
+	if (rest[strspn(rest, BLANKS)] && rest == start + length)
+		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
+				 "dat.conf gives \"%.80s\", whose port is not a number",
+				 parameters);
 	return DAT_SUCCESS;
 }
 

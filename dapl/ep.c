@@ -173,6 +173,8 @@ DAT_RETURN dapl_ep_query(DAT_EP_HANDLE handle, DAPL_UNUSED DAT_EP_PARAM_MASK mas
 		.srq_handle = ep->config.srq,
 		.ep_attr = ep->config.attributes,
 	};
+	parameters->ep_attr.ep_provider_specific = ep->link_name;
+	parameters->ep_attr.ep_provider_specific_count = ep->link_name != NULL;
 	return DAT_SUCCESS;
 }
 

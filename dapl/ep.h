@@ -36,13 +36,14 @@ struct dapl_ep {
 	struct dapl_connection *connection;
 	struct dapl_timer timer;
 	struct dapl_drain drain;
-	/* Set by whoever polls a failed transfer, who cannot take the mutex there. */
-	atomic_bool failed;
+	/* Set by whoever polls a failed or flushed transfer, who cannot take the mutex there. */
+	atomic_bool failed, flushed;
 	struct dapl_task failure_task;
 
 	/* These outlive the connection, because the consumer holds pointers to them. */
 	union dapl_address peer;
 	DAT_PORT_QUAL local_qualifier, remote_qualifier;
+	DAT_NAMED_ATTR *link_name;
 	_Alignas(uint64_t) uint8_t private_data[DAPL_MAX_PRIVATE_DATA];
 };
 
@@ -100,7 +101,7 @@ DAT_RETURN dapl_ep_check_ready(const struct dapl_ep *ep);
 /* connection is null if the requester has given up. */
 void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
 		    struct dapl_private_data data);
-/* Ends any connection at once. */
+/* Ends any connection at once, for an EP that is being freed. */
 void dapl_ep_abort(struct dapl_ep *ep);
 /* Under an EVD's lock. The reactor breaks the connection, unless settling does so first. */
 void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status);

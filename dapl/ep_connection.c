@@ -17,6 +17,11 @@ enum {
 	LINGER_MS = 50
 };
 
+/* A queue pair that flushes unasked is dead, but its manager may be about to say why. */
+enum {
+	EXPLANATION_MS = 500
+};
+
 static const struct dapl_private_data no_data;
 
 static struct dapl_reactor *reactor_of(const struct dapl_ep *ep)
@@ -60,7 +65,7 @@ static void tear_down(struct dapl_ep *ep)
 	ep->state = DAT_EP_STATE_DISCONNECTED;
 }
 
-static void finish(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
+static void conclude(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
 {
 	const bool consumer_asked = ep->state == DAT_EP_STATE_DISCONNECT_PENDING;
 
@@ -69,6 +74,15 @@ static void finish(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
 	if (event == DAT_CONNECTION_EVENT_DISCONNECTED && ep->failed && !consumer_asked)
 		event = DAT_CONNECTION_EVENT_BROKEN;
 	post_event(ep, event, 0);
+}
+
+/* For an EP that lives on. */
+static void finish(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
+{
+	conclude(ep, event);
+	/* Consumers of DAPL 2.1.10 wait for this sign that the EP has let go of its SRQ. */
+	if (ep->config.srq)
+		dapl_ia_report(ep->object.ia, DAT_ASYNC_ERROR_EP_BROKEN, ep, DAT_EP_OTHER_ERROR);
 }
 
 static void continue_drain(struct dapl_ep *ep)
@@ -100,16 +114,24 @@ static void timer_expired(struct dapl_timer *timer)
 		finish(ep, DAT_CONNECTION_EVENT_TIMED_OUT);
 	else if (ep->state == DAT_EP_STATE_COMPLETION_PENDING)
 		finish(ep, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
-	else
+	else if (ep->state == DAT_EP_STATE_DISCONNECT_PENDING || ep->drain.peer_left)
 		continue_drain(ep);
+	else
+		finish(ep, DAT_CONNECTION_EVENT_BROKEN);
 }
 
 static void break_if_failed(struct dapl_task *task)
 {
 	struct dapl_ep *const ep = container_of(task, struct dapl_ep, failure_task);
 
-	if (!ep->failed || !ep->connection)
+	if (!ep->connection)
 		return;
+	if (!ep->failed) {
+		if (ep->flushed && ep->state == DAT_EP_STATE_CONNECTED && !ep->timer.running)
+			dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+						 dapl_now() + EXPLANATION_MS * DAPL_MILLISECOND);
+		return;
+	}
 	/* A consumer that has asked to disconnect may wait for that event and no other. */
 	finish(ep, ep->state == DAT_EP_STATE_DISCONNECT_PENDING ? DAT_CONNECTION_EVENT_DISCONNECTED
 								: DAT_CONNECTION_EVENT_BROKEN);
@@ -118,7 +140,10 @@ static void break_if_failed(struct dapl_task *task)
 void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status)
 {
 	dapl_log(DAPL_LOG_DTO_ERROR, "EP %p: a transfer failed with status %d", (void *)ep, status);
-	ep->failed = true;
+	if (status == DAT_DTO_ERR_FLUSHED)
+		ep->flushed = true;
+	else
+		ep->failed = true;
 	dapl_reactor_defer(reactor_of(ep), &ep->failure_task);
 }
 
@@ -147,6 +172,8 @@ void dapl_ep_init_connection(struct dapl_ep *ep)
 	ep->failure_task.run = break_if_failed;
 	ep->drain = (struct dapl_drain){};
 	ep->failed = false;
+	ep->flushed = false;
+	ep->link_name = NULL;
 	memset(&ep->peer, 0, sizeof(ep->peer));
 	ep->local_qualifier = ep->remote_qualifier = 0;
 	ep->state = DAT_EP_STATE_UNCONNECTED;
@@ -160,6 +187,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
 	ep->local_qualifier = connection->local_qualifier;
 	ep->remote_qualifier = connection->remote_qualifier;
+	ep->link_name = connection->link_name;
 	dapl_ep_open_requests(ep);
 	ep->state = DAT_EP_STATE_CONNECTED;
 	/* MVAPICH2 knows the passive side by its lack of private data. */
@@ -297,7 +325,7 @@ void dapl_ep_abort(struct dapl_ep *ep)
 {
 	if (ep->connection) {
 		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
-		finish(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
+		conclude(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
 	} else {
 		tear_down(ep);
 	}
@@ -324,7 +352,8 @@ DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags)
 		dapl_ep_close_requests(ep);
 		continue_drain(ep);
 	} else if (!graceful || ep->state != DAT_EP_STATE_DISCONNECT_PENDING) {
-		dapl_ep_abort(ep);
+		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
+		finish(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
 	}
 	return DAT_SUCCESS;
 }

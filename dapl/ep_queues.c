@@ -200,7 +200,8 @@ void dapl_ep_retire_qp(struct dapl_ep *ep)
 {
 	lock_queues(ep);
 	ep->requests.open_depth = ep->receives.open_depth = 0;
-	ep->requests.flushing = ep->receives.flushing = true;
+	ep->requests.flushing = true;
+	ep->receives.flushing = true;
 	if (ep->qp) {
 		if (dapl_qp_halt(ep->qp))
 			await_flush(ep);

@@ -19,7 +19,7 @@ struct dapl_waiter {
 	uint32_t threshold;
 	int bell;
 	atomic_bool asleep;
-	bool rung;
+	bool woken, rung;
 	DAT_RETURN dismissal; /* why the wait must end without an event */
 };
 

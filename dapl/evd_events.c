@@ -149,8 +149,10 @@ static DAT_RETURN take_event(struct dapl_evd *evd, DAT_EVENT *event)
 		dapl_backlog_pop(&evd->backlog, event);
 		return DAT_SUCCESS;
 	}
-	if (!evd->cq)
+	if (!evd->cq) {
+		dapl_nic_progress(dapl_device_of(&evd->object)->nic);
 		return DAPL_ERROR(DAT_QUEUE_EMPTY, DAT_NO_SUBTYPE);
+	}
 	while (dapl_cq_has_completion(evd->cq))
 		if (dapl_complete(evd, dapl_cq_take(evd->cq), event))
 			return DAT_SUCCESS;

@@ -31,6 +31,7 @@ void dapl_evd_arm(struct dapl_evd *evd)
 
 static void wake(struct dapl_waiter *waiter)
 {
+	waiter->woken = true;
 	if (waiter->asleep && !waiter->rung) {
 		waiter->rung = true;
 		dapl_bell_ring(waiter->bell);
@@ -134,16 +135,33 @@ static void leave_when_cancelled(void *argument)
 	leave_and_unlock(waiter);
 }
 
+/* Drops the lock meanwhile. False if there is news already. */
+static bool prepare_to_sleep(struct dapl_waiter *waiter, int *transports_fd)
+{
+	struct dapl_evd *const evd = waiter->evd;
+
+	waiter->woken = false;
+	dapl_unlock(&evd->lock);
+	if (evd->cq)
+		*transports_fd = dapl_cq_prepare_to_sleep(evd->cq);
+	else
+		dapl_nic_idle(dapl_device_of(&evd->object)->nic);
+	dapl_lock(&evd->lock);
+	return !waiter->woken && (!evd->cq || *transports_fd >= 0);
+}
+
 /* Drops the lock meanwhile. Returns 0 or EINTR. */
 static int sleep_once(struct dapl_waiter *waiter, uint64_t deadline, int cancel_state)
 {
 	struct dapl_evd *const evd = waiter->evd;
 	struct pollfd descriptors[] = {
 		{ .fd = waiter->bell, .events = POLLIN },
-		{ .fd = evd->cq ? dapl_cq_descriptor(evd->cq) : -1, .events = POLLIN },
+		{ .fd = -1, .events = POLLIN },
 	};
 	int error;
 
+	if (!prepare_to_sleep(waiter, &descriptors[1].fd))
+		return 0;
 	waiter->asleep = true;
 	dapl_unlock(&evd->lock);
 	pthread_cleanup_push(leave_when_cancelled, waiter);
@@ -158,6 +176,18 @@ static int sleep_once(struct dapl_waiter *waiter, uint64_t deadline, int cancel_
 	if (waiter->rung)
 		dapl_bell_silence(waiter->bell);
 	waiter->rung = false;
+	return error;
+}
+
+/* A solicited wait sleeps through whatever else stirs the transport's descriptor. */
+static int sleep_for_news(struct dapl_waiter *waiter, uint64_t deadline, int cancel_state)
+{
+	int error;
+
+	do
+		error = sleep_once(waiter, deadline, cancel_state);
+	while (!error && !waiter->woken && waiter->evd->arming == DAPL_ARMED_FOR_SOLICITED &&
+	       dapl_now() < deadline);
 	return error;
 }
 
@@ -186,7 +216,7 @@ static DAT_RETURN await_threshold(struct dapl_waiter *waiter, DAT_TIMEOUT timeou
 			waiter->bell = dapl_device_borrow_bell(dapl_device_of(&evd->object));
 		if (waiter->bell < 0)
 			return dapl_fail_errno(errno, "cannot wait on an EVD");
-		if (sleep_once(waiter, deadline, cancel_state) == EINTR && direct)
+		if (sleep_for_news(waiter, deadline, cancel_state) == EINTR && direct)
 			return DAT_INTERRUPTED_CALL;
 	}
 	return waiter->dismissal;

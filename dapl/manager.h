@@ -42,6 +42,7 @@ struct dapl_connection {
 	/* The manager fills these in before it reports a request or an establishment. */
 	union dapl_address peer;
 	DAT_PORT_QUAL local_qualifier, remote_qualifier;
+	DAT_NAMED_ATTR *link_name; /* for dat_ep_query, if there is a choice of links */
 };
 
 /* Sets the device's cm, nic, address and capabilities. */
@@ -66,7 +67,7 @@ void dapl_cm_reject(struct dapl_connection *connection, struct dapl_private_data
 /* Ends a connection in any state, and tells the peer. The EP's queue pair is already gone. */
 void dapl_cm_release(struct dapl_connection *connection);
 
-/* Reports. The core may release the connection in any of them, so each is a last act. */
+/* Reports. The core may release the connection in any but an establishment. */
 void dapl_connection_requested(struct dapl_connection *connection, struct dapl_sp *sp,
 			       struct dapl_private_data data);
 void dapl_connection_established(struct dapl_connection *connection, struct dapl_private_data data);

@@ -43,7 +43,7 @@ struct dapl_queue {
 	struct dapl_ep *ep;
 
 	uint32_t depth;
-	bool flushing; /* the EP is disconnected: posts complete at once */
+	atomic_bool flushing; /* the EP is disconnected: posts complete at once */
 	struct dapl_evd *evd;
 
 	/* These belong to the EVD's lock. */

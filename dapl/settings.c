@@ -58,8 +58,12 @@ const struct dapl_setting dapl_setting_table[] = {
 	  "Tries at resolving a route (CMA)" },
 	{ "DAPL_CM_TOS", FIELD(type_of_service), DAPL_SETTING_NUMBER, 0, 255, 0,
 	  "Type of service of outgoing connections; 0 leaves the system's (CMA)" },
+	{ "DAPL_SOFT_LINK", FIELD(soft_link), DAPL_SETTING_LINK, 0, 0, DAPL_LINK_AUTO,
+	  "auto, shm or tcp: the only link to use; auto prefers shared memory (software)" },
 	{},
 };
+
+const char *const dapl_soft_link_names[] = { "auto", "shm", "tcp" };
 
 static DAT_RETURN parse_number(const struct dapl_setting *setting, const char *text, int length,
 			       uint32_t *number)
@@ -92,6 +96,17 @@ static DAT_RETURN parse_netdev(const struct dapl_setting *setting, const char *t
 	return DAT_SUCCESS;
 }
 
+static DAT_RETURN parse_link(const struct dapl_setting *setting, const char *text, int length,
+			     uint32_t *link)
+{
+	for (*link = 0; *link < ARRAY_SIZE(dapl_soft_link_names); ++*link)
+		if (strlen(dapl_soft_link_names[*link]) == (size_t)length &&
+		    strncasecmp(text, dapl_soft_link_names[*link], (size_t)length) == 0)
+			return DAT_SUCCESS;
+	return dapl_fail(BAD_SETTING, "%s=%.*s: expected auto, shm or tcp", setting->name, length,
+			 text);
+}
+
 static DAT_RETURN read_setting(const struct dapl_setting *setting, void *field)
 {
 	const char *text = secure_getenv(setting->name) ?: "";
@@ -107,7 +122,10 @@ static DAT_RETURN read_setting(const struct dapl_setting *setting, void *field)
 	if (setting->type == DAPL_SETTING_NETDEV)
 		return parse_netdev(setting, text, length, field);
 	*(uint32_t *)field = setting->initial;
-	return length ? parse_number(setting, text, length, field) : DAT_SUCCESS;
+	if (!length)
+		return DAT_SUCCESS;
+	return setting->type == DAPL_SETTING_LINK ? parse_link(setting, text, length, field)
+						  : parse_number(setting, text, length, field);
 }
 
 DAT_RETURN dapl_settings_read(struct dapl_settings *settings)

@@ -10,6 +10,12 @@
 /* The default of a number that depends on the provider or the device. */
 #define DAPL_UNSET UINT32_MAX
 
+enum dapl_soft_link {
+	DAPL_LINK_AUTO,
+	DAPL_LINK_SHM,
+	DAPL_LINK_TCP
+};
+
 struct dapl_settings {
 	uint32_t log_topics;
 	uint32_t more_log_topics;
@@ -34,6 +40,7 @@ struct dapl_settings {
 	uint32_t route_timeout_ms;
 	uint32_t route_tries;
 	uint32_t type_of_service;
+	uint32_t soft_link; /* enum dapl_soft_link */
 };
 
 enum dapl_setting_type {
@@ -41,6 +48,7 @@ enum dapl_setting_type {
 	/* Job scripts often ask for more than the field holds, meaning "as many as possible". */
 	DAPL_SETTING_RETRIES,
 	DAPL_SETTING_NETDEV,
+	DAPL_SETTING_LINK,
 };
 
 struct dapl_setting {
@@ -50,6 +58,8 @@ struct dapl_setting {
 	uint32_t minimum, maximum, initial;
 	const char *help;
 };
+
+extern const char *const dapl_soft_link_names[DAPL_LINK_TCP + 1];
 
 /* Ends with a null name. */
 extern const struct dapl_setting dapl_setting_table[];

@@ -17,6 +17,43 @@ enum {
 	PAUSE_MS = 100
 };
 
+/*
+ * A forked child closes our sockets. Otherwise it would keep a listener's name taken, and hide
+ * its parent's death from the peers. The size is Linux's default limit on descriptors.
+ */
+enum {
+	MAX_TRACKED = 1 << 20,
+	WORD_BITS = 32
+};
+static _Atomic uint32_t open_sockets[MAX_TRACKED / WORD_BITS];
+static atomic_uint words_in_use;
+
+static void close_sockets_in_child(void)
+{
+	for (unsigned int word = 0; word < words_in_use; word++)
+		for (uint32_t bits = atomic_exchange(&open_sockets[word], 0); bits;
+		     bits &= bits - 1)
+			close((int)word * WORD_BITS + __builtin_ctz(bits));
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+	pthread_atfork(NULL, NULL, close_sockets_in_child);
+}
+
+static int track(int fd)
+{
+	const unsigned int word = (unsigned int)fd / WORD_BITS;
+	unsigned int words = words_in_use;
+
+	if (word >= ARRAY_SIZE(open_sockets))
+		return fd;
+	while (words <= word && !atomic_compare_exchange_weak(&words_in_use, &words, word + 1))
+		;
+	open_sockets[word] |= UINT32_C(1) << fd % WORD_BITS;
+	return fd;
+}
+
 static void set_option(int fd, int level, int name, int value)
 {
 	setsockopt(fd, level, name, &value, sizeof(value));
@@ -24,7 +61,7 @@ static void set_option(int fd, int level, int name, int value)
 
 int dapl_socket_open(int family)
 {
-	return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	return track(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
 void dapl_socket_tune_tcp(int fd)
@@ -40,6 +77,8 @@ void dapl_socket_tune_tcp(int fd)
 
 void dapl_socket_close(int fd)
 {
+	if (fd < MAX_TRACKED)
+		open_sockets[fd / WORD_BITS] &= ~(UINT32_C(1) << fd % WORD_BITS);
 	shutdown(fd, SHUT_RDWR);
 	close(fd);
 }
@@ -66,7 +105,8 @@ static void accept_some(struct dapl_watch *watch)
 	for (int i = 0; i < DAPL_REACTOR_BATCH; i++) {
 		union dapl_address peer = {};
 		socklen_t size = sizeof(peer);
-		const int fd = accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+		const int fd =
+			track(accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
 
 		if (fd >= 0) {
 			acceptor->starved = false;
@@ -103,7 +143,7 @@ int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *ad
 	else
 		error = dapl_reactor_watch(acceptor->reactor, &acceptor->watch, EPOLLIN);
 	if (error)
-		close(fd);
+		dapl_socket_close(fd);
 	return error;
 }
 

@@ -22,7 +22,7 @@ int dapl_socket_open(int family);
 /* No Nagle delay, and keepalives so that a dead host is noticed. */
 void dapl_socket_tune_tcp(int fd);
 
-/* Ends the connection even if a forked child still holds the descriptor. */
+/* The only way to close a socket that came from here. */
 void dapl_socket_close(int fd);
 
 /* The caller has set accepted and reactor. Returns 0 or an errno value. */

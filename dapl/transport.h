@@ -25,6 +25,13 @@ struct dapl_evd;
 struct dapl_srq;
 struct dapl_work;
 
+/*
+ * For a transport whose work is done by the consumer's threads. The first says that one is asking
+ * for events, and may hold an EVD's lock; the second that one will sleep on something else.
+ */
+void dapl_nic_progress(struct dapl_nic *nic);
+void dapl_nic_idle(struct dapl_nic *nic);
+
 /* Memory. Registration holds no lock, because MPI calls it from inside its own malloc. */
 
 int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd);
@@ -69,11 +76,11 @@ int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries);
 int dapl_cq_arm(struct dapl_cq *cq, bool solicited_only);
 
 /*
- * Notifications are delivered by whoever needs them. A waiter, holding no lock, sleeps on the
- * descriptor and then calls deliver, which may notify other EVDs too. For an EVD with a CNO, the
- * reactor does that from watch until unwatch.
+ * Notifications are delivered by whoever needs them. A waiter, holding no lock, asks for a
+ * descriptor, sleeps on it unless it is -1, and then calls deliver. Both calls may notify any EVD.
+ * For an EVD with a CNO, the reactor delivers from watch until unwatch.
  */
-int dapl_cq_descriptor(const struct dapl_cq *cq);
+int dapl_cq_prepare_to_sleep(struct dapl_cq *cq);
 void dapl_cq_deliver(struct dapl_cq *cq);
 int dapl_cq_watch(struct dapl_cq *cq);
 void dapl_cq_unwatch(struct dapl_cq *cq);

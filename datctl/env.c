@@ -105,7 +105,9 @@ static json_t *run(DAPL_UNUSED const struct options *options)
 	for (const struct dapl_setting *setting = dapl_setting_table; setting->name; setting++) {
 		json_t *row = add_setting(rows, setting->name, NULL, setting->help);
 
-		if (setting->type != DAPL_SETTING_NETDEV && setting->initial != DAPL_UNSET)
+		if (setting->type == DAPL_SETTING_LINK)
+			set_textf(row, "default", "%s", dapl_soft_link_names[setting->initial]);
+		else if (setting->type != DAPL_SETTING_NETDEV && setting->initial != DAPL_UNSET)
 			set_textf(row, "default", "%" PRIu32, setting->initial);
 	}
 	review_environment(rows, findings);

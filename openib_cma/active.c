@@ -66,12 +66,12 @@ static int confirm_reply(struct cma_connection *cma, const struct rdma_conn_para
 
 static void take_reject(struct cma_connection *cma, const struct rdma_cm_event *event)
 {
-	static const uint8_t no_header[CMA_REJECT_HEADER_SIZE];
+	static const uint8_t no_header[DAPL_REJECT_HEADER_SIZE];
 	const struct dapl_private_data data = cma_private_data(event);
 
 	/* InfiniBand pads with zeros, so a reject without data is known by its missing header. */
 	if ((event->status != IB_CONSUMER_REJECT && event->status >= 0) ||
-	    data.size < CMA_REJECT_HEADER_SIZE ||
+	    data.size < DAPL_REJECT_HEADER_SIZE ||
 	    !memcmp(data.bytes, no_header, sizeof(no_header))) {
 		cma_end(cma, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 		return;
@@ -79,8 +79,8 @@ static void take_reject(struct cma_connection *cma, const struct rdma_cm_event *
 	cma->state = CMA_ENDED;
 	dapl_connection_rejected(
 		&cma->connection,
-		(struct dapl_private_data){ (const uint8_t *)data.bytes + CMA_REJECT_HEADER_SIZE,
-					    data.size - CMA_REJECT_HEADER_SIZE });
+		(struct dapl_private_data){ (const uint8_t *)data.bytes + DAPL_REJECT_HEADER_SIZE,
+					    data.size - DAPL_REJECT_HEADER_SIZE });
 }
 
 static int retry_if_timed_out(struct cma_connection *cma, const struct rdma_cm_event *event,
@@ -157,7 +157,7 @@ DAT_RETURN dapl_cm_connect(struct dapl_ep *ep, const union dapl_address *peer,
 				.flow_control = 1,
 				.retry_count = MOST_RETRIES,
 				.rnr_retry_count = MOST_RETRIES },
-		.listener_address = dapl_address_with_port(peer, cma_port(qualifier)),
+		.listener_address = dapl_address_with_port(peer, dapl_rdma_cm_port(qualifier)),
 	};
 	if (data.size)
 		memcpy(cma->private_data, data.bytes, data.size);

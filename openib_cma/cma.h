@@ -11,6 +11,7 @@
 #include <rdma/rdma_cma.h>
 
 #include "dapl/ep.h"
+#include "dapl/rdma_cm.h"
 #include "openib_common/qp.h"
 
 /* What InfiniBand's messages leave for the consumer. */
@@ -18,12 +19,6 @@ enum {
 	CMA_CONNECT_DATA = 56,
 	CMA_ACCEPT_DATA = 160,
 	CMA_REJECT_DATA = 144
-};
-
-/* A consumer's reject starts with the DAT and provider versions. */
-#define CMA_REJECT_HEADER "\2\0\2\0"
-enum {
-	CMA_REJECT_HEADER_SIZE = sizeof(CMA_REJECT_HEADER) - 1
 };
 
 enum cma_state {
@@ -89,8 +84,6 @@ static inline struct dapl_private_data cma_private_data(const struct rdma_cm_eve
 
 /* connection.c */
 
-/* 0 if the qualifier has no port. */
-uint16_t cma_port(DAT_CONN_QUAL qualifier);
 void cma_connection_destroy(struct cma_connection *cma);
 /* Names the EP's queue pair in the parameters. */
 void cma_describe_qp(struct cma_connection *cma);

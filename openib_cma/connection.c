@@ -7,12 +7,6 @@ enum {
 	LINGER_SECONDS = 10
 };
 
-uint16_t cma_port(DAT_CONN_QUAL qualifier)
-{
-	/* MPI derives qualifiers from process ids. This folding is part of the protocol. */
-	return (uint16_t)(qualifier <= UINT16_MAX ? qualifier : qualifier % 32001 + 33534);
-}
-
 void cma_connection_destroy(struct cma_connection *cma)
 {
 	if (cma->state == CMA_LINGERING) {

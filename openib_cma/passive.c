@@ -32,9 +32,10 @@ static void handle_request(struct cma_handler *handler, const struct rdma_cm_eve
 DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CONN_QUAL qualifier,
 			  struct dapl_listener **opened)
 {
-	union dapl_address address = dapl_address_with_port(&device->address, cma_port(qualifier));
+	union dapl_address address =
+		dapl_address_with_port(&device->address, dapl_rdma_cm_port(qualifier));
 
-	if (!cma_port(qualifier))
+	if (!dapl_rdma_cm_port(qualifier))
 		return dapl_fail(DAPL_BAD_ARGUMENT(2), "qualifier 0 would mean any port");
 
 	struct dapl_listener *const listener = malloc(sizeof(*listener));
@@ -94,10 +95,10 @@ bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data
 void dapl_cm_reject(struct dapl_connection *connection, struct dapl_private_data data)
 {
 	struct cma_connection *const cma = cma_connection_of(connection);
-	char message[CMA_REJECT_HEADER_SIZE + CMA_REJECT_DATA] = CMA_REJECT_HEADER;
+	char message[DAPL_REJECT_HEADER_SIZE + CMA_REJECT_DATA] = DAPL_REJECT_HEADER;
 
 	if (data.size)
-		memcpy(message + CMA_REJECT_HEADER_SIZE, data.bytes, data.size);
-	rdma_reject(cma->id, message, (uint8_t)(CMA_REJECT_HEADER_SIZE + data.size));
+		memcpy(message + DAPL_REJECT_HEADER_SIZE, data.bytes, data.size);
+	rdma_reject(cma->id, message, (uint8_t)(DAPL_REJECT_HEADER_SIZE + data.size));
 	cma_connection_destroy(cma);
 }

@@ -97,7 +97,16 @@ int dapl_cq_arm(struct dapl_cq *cq, bool solicited_only)
 	return ibv_req_notify_cq(cq->cq, solicited_only);
 }
 
-int dapl_cq_descriptor(const struct dapl_cq *cq)
+/* The device makes its own progress. */
+void dapl_nic_progress(DAPL_UNUSED struct dapl_nic *nic)
+{
+}
+
+void dapl_nic_idle(DAPL_UNUSED struct dapl_nic *nic)
+{
+}
+
+int dapl_cq_prepare_to_sleep(struct dapl_cq *cq)
 {
 	return cq->channel->watch.fd;
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Listening for socket-CM requests, and answering them. */
 #include <endian.h>
-#include <unistd.h>
 
 #include "dapl/log.h"
 #include "openib_scm/scm.h"
@@ -90,7 +89,7 @@ static void greet_caller(struct dapl_acceptor *acceptor, int fd, const union dap
 	struct scm_connection *const scm = scm_connection_create(device, SCM_AWAITING_REQUEST, fd);
 
 	if (!scm) {
-		close(fd);
+		dapl_socket_close(fd);
 		return;
 	}
 	scm->connection.peer = *peer;

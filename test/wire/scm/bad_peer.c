@@ -133,7 +133,7 @@ TEST(a_peer_may_vanish_before_the_answer)
 	expect_idle();
 	assert_ok(dat_cr_reject(requests[0], 2, "no"));
 	if (dat_cr_accept(requests[1], server.ep, 0, NULL) == DAT_SUCCESS)
-		expect_connection(&server, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
+		expect_connection(&server, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
 	expect_listener_unharmed();
 }
 

@@ -1,0 +1,1 @@
+$(eval $(call provider,libdaplsoft.so.2,soft,$(call objects,soft/cm soft/iwarp soft/shm),))

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Opens a software adapter, which is no more than an address of this host. */
+#include "dapl/log.h"
+#include "soft/cm/cm.h"
+
+const struct dapl_manager dapl_manager = {
+	.name = "SOFT",
+	.connect_data = MPA_REJECT_DATA,
+	.accept_data = MPA_REJECT_DATA,
+	.reject_data = MPA_REJECT_DATA,
+	.lists_datagrams = true,
+};
+
+static DAT_RETURN check_address(const union dapl_address *address, const char *name)
+{
+	const int fd = dapl_socket_open(address->any.sa_family);
+
+	if (fd < 0)
+		return dapl_fail_errno(errno, "cannot open a socket");
+
+	const bool is_ours = bind(fd, &address->any, dapl_address_size(address)) == 0;
+
+	dapl_socket_close(fd);
+	return is_ours ? DAT_SUCCESS : dapl_fail(DAPL_ABSENT, "%s is not an address of this host", name);
+}
+
+/* The port is ignored: the address decides. */
+DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, DAPL_UNUSED unsigned long port)
+{
+	return dapl_address_of_adapter(name, &device->address)
+		       ?: check_address(&device->address, name)
+		       ?: soft_nic_open(device, name);
+}
+
+void dapl_cm_close(struct dapl_device *device)
+{
+	soft_nic_close(device->nic);
+}

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Registers memory. Nothing is pinned: the engine uses the consumer's own addresses. */
+#include "soft/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "soft/qp.h"
+
+int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd)
+{
+	*pd = malloc(sizeof(**pd));
+	if (!*pd)
+		return ENOMEM;
+	(*pd)->nic = nic;
+	return 0;
+}
+
+void dapl_pd_destroy(struct dapl_pd *pd)
+{
+	free(pd);
+}
+
+static bool mappings_allow(uintptr_t start, uintptr_t end, bool writing)
+{
+	FILE *const maps = fopen("/proc/self/maps", "rce");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!maps)
+		return false;
+	/* Each line starts "FROM-TO rw", and they ascend. */
+	while (start < end && getline(&line, &size, maps) > 0) {
+		char *rest;
+		const uintptr_t from = strtoumax(line, &rest, 16);
+		const uintptr_t to = strtoumax(rest + 1, &rest, 16);
+
+		if (to <= start)
+			continue;
+		if (from > start || rest[1] != 'r' || (writing && rest[2] != 'w'))
+			break;
+		start = to;
+	}
+	free(line);
+	fclose(maps);
+	return start >= end;
+}
+
+/* Populating is quick, but also fails on kernels before 5.14 and on device memory. */
+static bool is_accessible(uintptr_t start, size_t length, bool writing)
+{
+	const uintptr_t page = start & ~((uintptr_t)getpagesize() - 1);
+
+	return !length ||
+	       madvise((void *)page, start + length - page,
+		       writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0 ||
+	       mappings_allow(start, start + length, writing);
+}
+
+/* False if the key is taken. */
+static bool publish(struct dapl_nic *nic, struct dapl_mr *mr)
+{
+	DAPL_GUARD(&nic->lock);
+
+	if (!mr->key || soft_find_region(nic, mr->key))
+		return false;
+	mr->next = *soft_bucket(nic, mr->key);
+	*soft_bucket(nic, mr->key) = mr;
+	return true;
+}
+
+int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
+{
+	const bool writing =
+		region->mem_priv & (DAT_MEM_PRIV_WRITE_FLAG | DAT_IB_MEM_PRIV_REMOTE_ATOMIC);
+
+	if (!is_accessible(region->registered_address, region->length, writing))
+		return EFAULT;
+
+	struct dapl_mr *const mr = malloc(sizeof(*mr));
+
+	if (!mr)
+		return ENOMEM;
+	*mr = (struct dapl_mr){
+		.rights = region->mem_priv | (writing ? DAT_MEM_PRIV_LOCAL_WRITE_FLAG : 0),
+		.start = region->registered_address,
+		.length = region->length,
+		.pd = pd,
+	};
+	/* Random, so that a key cannot be guessed, and a freed one is no better than a guess. */
+	do {
+		if (getrandom(&mr->key, sizeof(mr->key), 0) < 0 && errno != EINTR) {
+			const int error = errno;
+
+			free(mr);
+			return error;
+		}
+	} while (!publish(pd->nic, mr));
+
+	region->lmr_context = region->rmr_context = mr->key;
+	*registered = mr;
+	return 0;
+}
+
+static bool recall(struct dapl_nic *nic, uint32_t key)
+{
+	bool recalled = true;
+
+	for (struct dapl_qp *qp = TAILQ_FIRST(&nic->lending), *next; qp; qp = next) {
+		next = TAILQ_NEXT(qp, lending_link);
+		recalled &= qp->link->ops->recall(qp->link, key);
+	}
+	return recalled;
+}
+
+int dapl_mr_deregister(struct dapl_mr *mr)
+{
+	struct dapl_nic *const nic = mr->pd->nic;
+	struct dapl_mr **link = soft_bucket(nic, mr->key);
+
+	soft_lock(nic);
+	if (!recall(nic, mr->key)) {
+		soft_unlock(nic);
+		return EBUSY;
+	}
+	while (*link != mr)
+		link = &(*link)->next;
+	*link = mr->next;
+	soft_unlock(nic);
+	free(mr);
+	return 0;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The software engine of a device. One lock guards all of it: regions, queue pairs, links and the
+ * producing side of completion queues. It is a leaf, taken after an EP's or an EVD's lock.
+ */
+#ifndef SOFT_NIC_H
+#define SOFT_NIC_H
+
+#include "dapl/device.h"
+
+enum {
+	SOFT_MAX_SEGMENTS = 32,
+	SOFT_MAX_READS = 16,
+	/* A send or write this small is copied at the post, as on a verbs device. */
+	SOFT_MAX_INLINE = 64,
+	SOFT_KEY_BUCKETS = 1 << 14,
+};
+
+#define SOFT_MAX_MESSAGE (UINT32_C(1) << 31)
+
+TAILQ_HEAD(soft_qp_list, dapl_qp);
+
+struct dapl_nic {
+	struct dapl_lock lock;
+
+	/* See progress.c. */
+	struct soft_qp_list hot;
+	uint32_t hot_cost;
+	bool consumer_drives;
+	uint32_t idle_passes, passes_until_look;
+	/* The tick uses these without the lock. They are hints, and order nothing. */
+	atomic_uint passes, passes_per_look;
+	atomic_bool look_is_due;
+	uint32_t passes_at_tick;
+	struct dapl_watch links; /* an epoll set of all their descriptors, and the bell */
+	struct dapl_timer tick, trim_timer;
+	struct dapl_task handover;
+	struct soft_qp_list bloated, lending;
+
+	/* Completion queues whose EVD must be told, and the bell that says so. */
+	TAILQ_HEAD(, dapl_cq) notified;
+	struct dapl_watch bell;
+	bool ringing;
+	size_t bell_watchers;
+
+	struct dapl_device *device;
+	uint32_t last_qp_number;
+	struct dapl_mr *regions[SOFT_KEY_BUCKETS];
+};
+
+/* Sets the device's nic and capabilities. */
+DAT_RETURN soft_nic_open(struct dapl_device *device, const char *name);
+void soft_nic_close(struct dapl_nic *nic);
+
+void soft_update_bell(struct dapl_nic *nic);
+
+static inline void soft_lock(struct dapl_nic *nic)
+{
+	dapl_lock(&nic->lock);
+}
+
+static inline void soft_unlock(struct dapl_nic *nic)
+{
+	if (unlikely(TAILQ_EMPTY(&nic->notified) == nic->ringing))
+		soft_update_bell(nic);
+	dapl_unlock(&nic->lock);
+}
+
+#endif

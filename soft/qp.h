@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A queue pair. As on InfiniBand, a request completes only when the peer has executed it, and a
+ * send waits for its receive.
+ */
+#ifndef SOFT_QP_H
+#define SOFT_QP_H
+
+#include "soft/cq.h"
+#include "soft/receive_queue.h"
+
+struct soft_request {
+	struct dapl_work *work;
+	uint8_t kind;
+	uint8_t flags; /* of its last frame */
+	bool signalled;
+	bool unanswered; /* a read or atomic whose data has not all come */
+	uint32_t length;
+	/* The rest is filled in only if the request cannot be sent whole at its post. */
+	bool fenced, inlined;
+	uint32_t key;
+	uint32_t tag;
+	uint32_t immediate;
+	uint64_t address;
+	uint64_t operands[2];
+	DAT_LMR_TRIPLET segments[]; /* or the data, if inlined */
+};
+
+/* A read or atomic that has been sent, or an empty read that confirms those before it. */
+struct soft_question {
+	uint32_t requests; /* how many the answer acknowledges */
+	bool confirms_only;
+};
+
+struct soft_requester {
+	uint32_t posted, sent, acknowledged, completed;
+	uint32_t mask, stride;
+	uint8_t *ring;
+	struct dapl_cq *cq;
+	uint32_t offset;	/* in the request being sent */
+	bool immediate_is_next; /* its write has been sent */
+	bool needs_confirmation;
+
+	uint32_t asked, answered;
+	uint32_t answer_offset;
+	uint32_t unanswered_requests;
+	struct soft_question questions[SOFT_MAX_READS];
+};
+
+/* A read or atomic of the peer's, until its data has been sent. */
+struct soft_answer {
+	struct soft_frame question;
+	uint32_t offset;
+};
+
+/* Frames that came before their receive, and the requests behind them. */
+struct soft_parking {
+	uint8_t *bytes;
+	size_t start, end;
+};
+
+struct soft_responder {
+	uint32_t executed;
+	uint32_t placed; /* payload bytes since the peer was last told */
+	struct dapl_shared_queue *receives;
+	struct dapl_cq *cq;
+	/* A copy of the receive that a message of several frames is landing in, if it has work. */
+	struct soft_receive *landing;
+	uint32_t offset;
+	struct soft_parking parking;
+
+	uint32_t queued, answered;
+	struct soft_answer answers[SOFT_MAX_READS];
+};
+
+enum soft_state {
+	SOFT_IDLE,
+	SOFT_RUNNING,
+	SOFT_ENDED
+};
+
+struct dapl_qp {
+	struct dapl_nic *nic;
+	const struct dapl_pd *pd;
+	struct soft_link *link;
+	enum soft_state state;
+	uint32_t number;
+
+	/* See progress.c. */
+	bool hot;
+	bool talkative;
+	uint8_t deferrals;
+	uint32_t idleness;
+	TAILQ_ENTRY(dapl_qp) hot_link;
+
+	struct dapl_shared_queue own_receives;
+	struct soft_requester requester;
+	struct soft_responder responder;
+
+	bool starved, lending, bloated, recently_bloated;
+	TAILQ_ENTRY(dapl_qp) starved_link, lending_link, bloated_link;
+
+	/* What the reactor tells the core, once the connection has ended. */
+	struct dapl_ep *ep;
+	struct dapl_connection *connection;
+	DAT_EVENT_NUMBER ending;
+	bool refused_peer;
+	struct dapl_task report;
+};
+
+static inline bool soft_is_running(const struct dapl_qp *qp)
+{
+	return likely(qp->state == SOFT_RUNNING);
+}
+
+static inline struct soft_request *soft_request_at(const struct soft_requester *requester,
+						   uint32_t number)
+{
+	return (struct soft_request *)(requester->ring +
+				       (size_t)(number & requester->mask) * requester->stride);
+}
+
+/* qp.c */
+
+/* The manager's calls. Posts wait in the queue from the first until the second. */
+void soft_qp_attach(struct dapl_qp *qp, struct soft_link *link, struct dapl_connection *connection);
+void soft_qp_start(struct dapl_qp *qp);
+
+void soft_set_starved(struct dapl_qp *qp, bool starved);
+/* Ends the connection over this side's own mistake. */
+void soft_abort(struct dapl_qp *qp);
+
+/* requester.c */
+
+/* Sends what the link has room for. True if it sent anything. */
+bool soft_send_requests(struct dapl_qp *qp);
+
+/* completion.c */
+
+/* Completes one request with an error. Those before it are flushed, unless they were executed. */
+void soft_fail_request(struct dapl_qp *qp, uint32_t number, DAT_DTO_COMPLETION_STATUS status);
+void soft_flush_requests(struct dapl_qp *qp);
+void soft_take_answer(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_frame *frame);
+
+/* responder.c */
+
+/* False if it must wait, for a receive or for room to answer. */
+bool soft_execute(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+/* Sends what the link has room for. True if that was more than a confirmation. */
+bool soft_send_answers(struct dapl_qp *qp);
+void soft_flush_landing(struct dapl_qp *qp);
+
+/* parking.c */
+
+static inline bool soft_has_parked(const struct dapl_qp *qp)
+{
+	return unlikely(qp->responder.parking.end);
+}
+
+bool soft_park(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+/* True if any frame could be executed. */
+bool soft_unpark(struct dapl_qp *qp);
+void soft_parking_trim(struct soft_parking *parking);
+void soft_parking_free(struct soft_parking *parking);
+
+#endif

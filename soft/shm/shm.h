@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The shared-memory link: one single-writer ring each way, and a Unix socket as the doorbell. */
+#ifndef SOFT_SHM_H
+#define SOFT_SHM_H
+
+#include <sys/types.h>
+
+#include "soft/qp.h"
+#include "soft/shm/segment.h"
+
+#define SHM_OFFERS 16U
+
+/* Memory of ours that the peer may be reading. */
+struct shm_offer {
+	const uint8_t *bytes;
+	uint32_t size, key;
+	uint32_t cell;
+};
+
+/* The peer's offer at the head of the ring, as far as it has been copied. */
+struct shm_fetch {
+	bool active;
+	struct soft_frame frame; /* what is left */
+	uint64_t source;
+	uint32_t offset;
+	/* While the peer is asked to copy: what we copied before that part, and the part's size. */
+	bool granted, bouncing;
+	uint32_t copied, grant_size, grant_key;
+	/* Bytes waiting in the bounce buffer. */
+	uint32_t bounced;
+	bool alone;	/* the sender is not asked again */
+	bool abandoned; /* the sender has gone */
+};
+
+struct shm_link {
+	struct soft_link link;
+	struct shm_end *own, *peer;
+
+	struct shm_cell *outbox;
+	uint32_t written, peer_consumed;
+	uint32_t announced; /* the count of executed requests that the peer has been given */
+	bool must_ring;
+
+	const struct shm_cell *inbox;
+	uint32_t consumed, published;
+	uint32_t unpublished_bytes;
+	uint32_t requests_seen;
+
+	uint8_t *own_area;
+	const uint8_t *peer_area;
+	/* Running totals of the bytes put in our area, now and as of each cell. */
+	uint32_t area_used;
+	uint32_t area_used_before[SHM_CELLS];
+
+	pid_t peer_pid;
+	bool can_reach_peer;
+	uint32_t offered, retired;
+	struct shm_offer offers[SHM_OFFERS];
+	struct shm_fetch fetch;
+	uint8_t *own_bounce, *peer_bounce;
+
+	struct shm_segment *segment;
+	bool hung_up;
+};
+
+extern const struct soft_link_ops shm_ops;
+
+static inline struct shm_link *shm_link_of(struct soft_link *link)
+{
+	return container_of(link, struct shm_link, link);
+}
+
+/* setup.c. Those that return int give 0 or an errno value. */
+
+/* The process at the other end of a Unix socket, or -1 if it is another user's. */
+pid_t shm_peer_process(int fd);
+/* The connecting side makes the segment, and passes memfd on. The link takes over fd. */
+int shm_link_create(int fd, int *memfd, struct soft_link **created);
+int shm_link_join(int fd, int memfd, struct soft_link **created);
+/* Once the peer has mapped the segment: finds out whether the kernel lets us read its memory. */
+void shm_link_probe(struct soft_link *link);
+void shm_link_destroy(struct soft_link *link);
+
+/* ring.c */
+
+void shm_ring_doorbell(struct shm_link *shm);
+void shm_refresh_credits(struct shm_link *shm);
+
+/* bulk.c */
+
+bool shm_may_offer(struct shm_link *shm, uint32_t size, uint32_t key);
+void shm_note_offer(struct shm_link *shm, const void *bytes, uint32_t size, uint32_t key);
+/* Retires the offers that were consumed, and does any copy that the peer asks for. */
+bool shm_tend_offers(struct shm_link *shm);
+/* Goes on with the fetch, which is no longer active once it is done. True if anything moved. */
+bool shm_continue_fetch(struct shm_link *shm);
+bool shm_recall(struct soft_link *link, uint32_t key);
+bool shm_read_peer(const struct shm_link *shm, void *bytes, uint64_t address, size_t size);
+
+/* The fence pairs with the one in arming: either the peer sees the news, or we see its wish. */
+static inline void shm_wake_peer(struct shm_link *shm)
+{
+	atomic_thread_fence(memory_order_seq_cst);
+	if (unlikely(atomic_load_explicit(&shm->peer->wants_doorbell, memory_order_relaxed)))
+		shm_ring_doorbell(shm);
+	shm->must_ring = false;
+}
+
+static inline struct shm_cell *shm_free_cell(struct shm_link *shm)
+{
+	if (unlikely(shm->written - shm->peer_consumed == SHM_CELLS))
+		shm_refresh_credits(shm);
+	return unlikely(shm->written - shm->peer_consumed == SHM_CELLS)
+		       ? NULL
+		       : &shm->outbox[shm->written % SHM_CELLS];
+}
+
+static inline void shm_commit_cell(struct shm_link *shm, struct shm_cell *cell,
+				   struct shm_frame frame, uint64_t address)
+{
+	frame.executed = shm->announced = shm->link.qp->responder.executed;
+	cell->frame = frame;
+	cell->address = address;
+	atomic_store_explicit(&cell->stamp, ++shm->written, memory_order_release);
+}
+
+static inline void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t size)
+{
+	if (size >= 16) {
+		memcpy(to, from, 16);
+		memcpy(to + size - 16, from + size - 16, 16);
+	} else if (size >= 8) {
+		memcpy(to, from, 8);
+		memcpy(to + size - 8, from + size - 8, 8);
+	} else {
+		for (uint32_t i = 0; i < size; i++)
+			to[i] = from[i];
+	}
+}
+
+/* The short cut for a request of one segment that fits in a cell. False if it cannot be taken. */
+static inline bool soft_shm_send_small(struct soft_link *link, uint8_t kind, uint8_t flags,
+				       const struct dapl_request *request)
+{
+	struct shm_link *const shm = shm_link_of(link);
+	const uint32_t size = (uint32_t)request->length;
+
+	if (link->ops != &shm_ops || size > SHM_CELL_DATA)
+		return false;
+
+	struct shm_cell *const cell = shm_free_cell(shm);
+
+	if (unlikely(!cell))
+		return false;
+	shm->area_used_before[shm->written % SHM_CELLS] = shm->area_used;
+	shm_copy_small(cell->data.bytes, soft_pointer(request->segments->virtual_address), size);
+	shm_commit_cell(
+		shm, cell,
+		(struct shm_frame){
+			.kind = kind, .flags = flags, .size = size, .key = request->remote_key },
+		request->remote_address);
+	shm_wake_peer(shm);
+	return true;
+}
+
+#endif
