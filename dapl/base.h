@@ -28,6 +28,7 @@
 
 /* A data-path entry point absorbs all that it calls, except what is marked as out of line. */
 #define DAPL_HOT __attribute__((hot, flatten))
+#define DAPL_INLINE static inline __attribute__((always_inline))
 #define DAPL_COLD __attribute__((cold, noinline))
 #define DAPL_NOINLINE __attribute__((noinline))
 #define DAPL_UNUSED __attribute__((unused))

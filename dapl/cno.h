@@ -26,7 +26,7 @@ struct dapl_cno {
 
 /* Holds the EVD's lock. */
 void dapl_cno_signal(struct dapl_cno *cno, struct dapl_evd *evd);
-/* Holds the device's mutex. The EVD no longer names this CNO. */
+/* Holds the device's mutex too. */
 void dapl_cno_detach(struct dapl_cno *cno, struct dapl_evd *evd);
 /* Sends any waiter away, now or later, and returns when all have left. */
 void dapl_cno_evict(struct dapl_cno *cno);

@@ -5,13 +5,13 @@
 
 #include "dapl/evd.h"
 
-static inline bool dapl_cq_has_completion(struct dapl_cq *cq)
+DAPL_INLINE bool dapl_cq_has_completion(struct dapl_cq *cq)
 {
 	return dapl_cq_is_stocked(cq) || dapl_cq_restock(cq);
 }
 
-static inline void dapl_event_describe(DAT_EVENT *event, struct dapl_evd *evd, DAT_HANDLE owner,
-				       const struct dapl_completion *completion)
+DAPL_INLINE void dapl_event_describe(DAT_EVENT *event, struct dapl_evd *evd, DAT_HANDLE owner,
+				     const struct dapl_completion *completion)
 {
 	DAT_DTO_COMPLETION_EVENT_DATA *const dto = &event->event_data.dto_completion_event_data;
 	const struct dapl_work *const work = completion->work;
@@ -28,13 +28,13 @@ static inline void dapl_event_describe(DAT_EVENT *event, struct dapl_evd *evd, D
 }
 
 /* Work completes in order, so this frees any unsignalled slots before it too. */
-static inline void dapl_work_release(const struct dapl_work *work)
+DAPL_INLINE void dapl_work_release(const struct dapl_work *work)
 {
 	atomic_store_explicit(&work->queue->completed, work->sequence, memory_order_release);
 }
 
 /* Takes the first completion in stock, unless it needs dapl_complete(). Calls nothing. */
-static inline bool dapl_complete_ordinary(struct dapl_evd *evd, DAT_EVENT *event)
+DAPL_INLINE bool dapl_complete_ordinary(struct dapl_evd *evd, DAT_EVENT *event)
 {
 	const struct dapl_work *work;
 

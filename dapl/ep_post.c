@@ -6,12 +6,12 @@
 #include "dapl/ep.h"
 #include "dapl/log.h"
 
-static inline uint16_t traits_of(uint16_t operation)
+DAPL_INLINE uint16_t traits_of(uint16_t operation)
 {
 	return operation >= DAT_DTO_EXTENSION_BASE ? DAPL_WORK_EXTENSION : 0;
 }
 
-static inline bool has_room(const struct dapl_queue *queue)
+DAPL_INLINE bool has_room(const struct dapl_queue *queue)
 {
 	return dapl_queue_outstanding(queue) < queue->open_depth;
 }
@@ -69,8 +69,8 @@ static bool admit(struct dapl_queue *queue, const struct dapl_request *request,
 }
 
 /* True, with the queue locked, for the usual post. An open queue takes at least one segment. */
-static inline bool admit_usual(struct dapl_queue *queue, DAT_COUNT count, const void *segments,
-			       DAT_COMPLETION_FLAGS flags)
+DAPL_INLINE bool admit_usual(struct dapl_queue *queue, DAT_COUNT count, const void *segments,
+			     DAT_COMPLETION_FLAGS flags)
 {
 	if (unlikely(((uint32_t)count ^ 1) | flags) || unlikely(!segments) ||
 	    unlikely(!dapl_try_lock(&queue->lock)))
@@ -81,7 +81,7 @@ static inline bool admit_usual(struct dapl_queue *queue, DAT_COUNT count, const 
 	return false;
 }
 
-static inline struct dapl_work *claim_slot(struct dapl_queue *queue, DAT_DTO_COOKIE cookie)
+DAPL_INLINE struct dapl_work *claim_slot(struct dapl_queue *queue, DAT_DTO_COOKIE cookie)
 {
 	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
 
@@ -101,8 +101,8 @@ static DAPL_COLD DAT_RETURN take_back_and_unlock(struct dapl_ep *ep, bool receiv
 	return dapl_status_from_errno(error);
 }
 
-static inline DAT_RETURN submit_and_unlock(struct dapl_ep *ep, struct dapl_request *request,
-					   DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags)
+DAPL_INLINE DAT_RETURN submit_and_unlock(struct dapl_ep *ep, struct dapl_request *request,
+					 DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags)
 {
 	struct dapl_queue *const queue = &ep->requests;
 	uint16_t traits = traits_of(request->operation);
@@ -137,14 +137,14 @@ static inline DAT_RETURN submit_and_unlock(struct dapl_ep *ep, struct dapl_reque
 }
 
 /* The remote length is not checked: consumers of DAPL 2.1.10 leave anything in it. */
-static inline void aim(struct dapl_request *request, const DAT_RMR_TRIPLET *remote)
+DAPL_INLINE void aim(struct dapl_request *request, const DAT_RMR_TRIPLET *remote)
 {
 	request->remote_address = remote->virtual_address;
 	request->remote_key = remote->rmr_context;
 }
 
-static inline struct dapl_request request_for(DAT_DTOS operation, DAT_COUNT count,
-					      DAT_LMR_TRIPLET *segments)
+DAPL_INLINE struct dapl_request request_for(DAT_DTOS operation, DAT_COUNT count,
+					    DAT_LMR_TRIPLET *segments)
 {
 	return (struct dapl_request){ .operation = (uint16_t)operation,
 				      .segment_count = (uint32_t)count,
@@ -231,8 +231,8 @@ DAT_RETURN dapl_ep_post_rdma_read(DAT_EP_HANDLE handle, DAT_COUNT count, DAT_LMR
 	return dapl_ep_post_request(handle, &request, cookie, remote, flags);
 }
 
-static inline DAT_RETURN submit_receive_and_unlock(struct dapl_ep *ep, uint32_t count,
-						   DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie)
+DAPL_INLINE DAT_RETURN submit_receive_and_unlock(struct dapl_ep *ep, uint32_t count,
+						 DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie)
 {
 	struct dapl_work *const work = claim_slot(&ep->receives, cookie);
 	const int error = dapl_qp_post_receive(ep->qp, work, segments, count);

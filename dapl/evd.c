@@ -62,15 +62,15 @@ DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS fla
 	return DAT_SUCCESS;
 }
 
-static struct dapl_cno *swap_cno(struct dapl_evd *evd, struct dapl_cno *cno)
+static void swap_cno(struct dapl_evd *evd, struct dapl_cno *cno)
 {
 	DAPL_GUARD(&evd->lock);
-	struct dapl_cno *const previous = evd->cno;
 
+	if (evd->cno)
+		dapl_cno_detach(evd->cno, evd);
 	evd->cno = cno;
 	if (cno && evd->cq)
 		dapl_evd_arm(evd);
-	return previous;
 }
 
 DAT_RETURN dapl_evd_attach_cno(struct dapl_evd *evd, struct dapl_cno *cno)
@@ -85,11 +85,7 @@ DAT_RETURN dapl_evd_attach_cno(struct dapl_evd *evd, struct dapl_cno *cno)
 	}
 	if (cno)
 		cno->users++;
-
-	struct dapl_cno *const previous = swap_cno(evd, cno);
-
-	if (previous)
-		dapl_cno_detach(previous, evd);
+	swap_cno(evd, cno);
 	if (evd->cq && !cno)
 		dapl_cq_unwatch(evd->cq);
 	return DAT_SUCCESS;

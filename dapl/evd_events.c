@@ -171,7 +171,7 @@ static DAPL_NOINLINE DAT_RETURN dequeue_anything_and_unlock(struct dapl_evd *evd
 	return status;
 }
 
-static DAPL_COLD DAT_RETURN dequeue_contended(struct dapl_evd *evd, DAT_EVENT *event)
+static DAPL_NOINLINE DAT_RETURN dequeue_contended(struct dapl_evd *evd, DAT_EVENT *event)
 {
 	dapl_lock(&evd->lock);
 	return dequeue_anything_and_unlock(evd, event);

@@ -2,38 +2,86 @@
 /*
  * The small lock of the data path: one atomic operation to take, one store to release.
  *
+ * Beside a shared-memory message even that is dear, so a transport may ask for biased locks. A
+ * thread that takes one many times in a row then enters it with plain stores. Any other thread
+ * first revokes the bias, with membarrier() standing in for the fence that the favourite omits.
+ *
  * Locks are taken in this order:
  *
  *   the device's mutex      everything about connections and the life of objects
  *   an EP's request queue, then its receive queue
  *   an EVD, then the asynchronous EVD
- *   leaves                  CNO, SRQ, deferred tasks, object lists and pools
+ *   a CNO or an SRQ
+ *   the transport's own
+ *   leaves                  deferred tasks, object lists and pools
  */
 #ifndef DAPL_LOCK_H
 #define DAPL_LOCK_H
 
 #include "dapl/base.h"
 
-struct dapl_lock {
-	atomic_uint held;
+/* The transport's choice. Link-time optimisation removes the other kind of lock. */
+extern const bool dapl_locks_are_biased;
+
+enum {
+	DAPL_LOCK_FAVOURITES = 4
 };
 
-void dapl_lock_contended(struct dapl_lock *lock);
+struct dapl_lock {
+	atomic_uint held;
+	/*
+	 * A flag for each thread that has ever been the favourite. They cannot share one: a thread
+	 * may set and clear its own long after losing the bias.
+	 */
+	atomic_uint inside[DAPL_LOCK_FAVOURITES];
+	/* The favourite thread plus the index of its flag, or 0. Changing it needs held. */
+	atomic_uintptr_t bias;
+	atomic_uint *flag_in_use;
 
-static inline bool dapl_try_lock(struct dapl_lock *lock)
+	uint32_t streak, revocations;
+	uintptr_t last_holder;
+	uintptr_t favourites[DAPL_LOCK_FAVOURITES];
+};
+
+/* Its address names a thread. */
+extern __thread uint64_t dapl_thread_anchor
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+void dapl_lock_slowly(struct dapl_lock *lock);
+
+/* May fail on a free lock, so a caller must fall back on dapl_lock(). */
+DAPL_INLINE bool dapl_try_lock(struct dapl_lock *lock)
 {
-	return !(atomic_fetch_or_explicit(&lock->held, 1, memory_order_acquire) & 1);
+	if (!dapl_locks_are_biased)
+		return !(atomic_fetch_or_explicit(&lock->held, 1, memory_order_acquire) & 1);
+
+	const uintptr_t bias = atomic_load_explicit(&lock->bias, memory_order_relaxed);
+	const uintptr_t index = bias - (uintptr_t)&dapl_thread_anchor;
+
+	if (unlikely(index >= DAPL_LOCK_FAVOURITES))
+		return false;
+	atomic_store_explicit(&lock->inside[index], 1, memory_order_relaxed);
+	/* Pairs with the revoker's membarrier(): it sees the flag, or we see that the bias is gone.
+	 */
+	atomic_signal_fence(memory_order_seq_cst);
+	if (unlikely(atomic_load_explicit(&lock->bias, memory_order_acquire) != bias)) {
+		atomic_store_explicit(&lock->inside[index], 0, memory_order_release);
+		return false;
+	}
+	lock->flag_in_use = &lock->inside[index];
+	return true;
 }
 
-static inline void dapl_lock(struct dapl_lock *lock)
+DAPL_INLINE void dapl_lock(struct dapl_lock *lock)
 {
 	if (unlikely(!dapl_try_lock(lock)))
-		dapl_lock_contended(lock);
+		dapl_lock_slowly(lock);
 }
 
-static inline void dapl_unlock(struct dapl_lock *lock)
+DAPL_INLINE void dapl_unlock(struct dapl_lock *lock)
 {
-	atomic_store_explicit(&lock->held, 0, memory_order_release);
+	atomic_store_explicit(dapl_locks_are_biased ? lock->flag_in_use : &lock->held, 0,
+			      memory_order_release);
 }
 
 static inline void dapl_cpu_relax(void)

@@ -11,6 +11,8 @@
 
 #include "dapl/base.h"
 
+/* The transport also defines dapl_locks_are_biased (lock.h). */
+
 struct dapl_nic; /* opened by the connection manager, which knows how dat.conf names it */
 struct dapl_pd;
 struct dapl_mr;

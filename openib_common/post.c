@@ -7,6 +7,9 @@
 #include "openib_common/qp.h"
 #include "openib_common/srq.h"
 
+/* A driver takes locks of its own on every call, so a bias would gain little. */
+const bool dapl_locks_are_biased = false;
+
 static inline void describe_remote(struct ibv_send_wr *wr, enum ibv_wr_opcode opcode,
 				   const struct dapl_request *request)
 {

@@ -3,7 +3,7 @@
 #include "soft/placement.h"
 #include "soft/qp.h"
 
-static inline void complete_oldest(struct dapl_qp *qp, DAT_DTO_COMPLETION_STATUS status)
+DAPL_INLINE void complete_oldest(struct dapl_qp *qp, DAT_DTO_COMPLETION_STATUS status)
 {
 	struct soft_requester *const requester = &qp->requester;
 	const struct soft_request *const request =
@@ -17,7 +17,7 @@ static inline void complete_oldest(struct dapl_qp *qp, DAT_DTO_COMPLETION_STATUS
 			     false);
 }
 
-static inline void complete_acknowledged(struct dapl_qp *qp)
+DAPL_INLINE void complete_acknowledged(struct dapl_qp *qp)
 {
 	const struct soft_requester *const requester = &qp->requester;
 
@@ -73,68 +73,78 @@ DAPL_COLD void soft_refused(struct dapl_qp *qp, DAT_DTO_COMPLETION_STATUS status
 		return;
 	while (number != begun && !is_culprit(soft_request_at(requester, number), number, evidence))
 		number++;
-	if (number != begun)
-		soft_acknowledge(qp, number);
-	else
+	/* Our own kind has said what it executed. Any other has executed all before the culprit. */
+	if (number == begun)
 		number = requester->completed;
+	else if (!qp->link->peer_is_ours)
+		soft_acknowledge(qp, number);
 	if (number != begun)
 		soft_fail_request(qp, number, status);
 	soft_end(qp, DAT_CONNECTION_EVENT_BROKEN);
 }
 
-/* The question that the frame is the next part of the answer to, or null. */
-static const struct soft_question *question_for(const struct soft_requester *requester,
-						const struct soft_frame *frame)
+static uint32_t oldest_question(const struct soft_requester *requester)
 {
-	const struct soft_question *const question =
-		&requester->questions[requester->answered % SOFT_MAX_READS];
+	return requester->questions[requester->answered % SOFT_MAX_READS];
+}
 
+/* The request that the frame is the next part of the answer to, or null. */
+static struct soft_request *question_for(const struct soft_requester *requester,
+					 const struct soft_frame *frame)
+{
 	if (requester->answered == requester->asked)
 		return NULL;
 
-	const struct soft_request *const request =
-		soft_request_at(requester, question->requests - 1);
-	const bool is_read = question->confirms_only || request->kind == SOFT_READ;
-	const uint32_t left =
-		question->confirms_only ? 0 : request->length - requester->answer_offset;
+	struct soft_request *const request = soft_request_at(requester, oldest_question(requester));
+	const uint32_t left = request->length - requester->answer_offset;
 
 	if (frame->kind == SOFT_ATOMIC_DATA)
-		return is_read ? NULL : question;
-	if (!is_read || frame->address != requester->answer_offset || frame->size > left ||
+		return request->kind == SOFT_READ ? NULL : request;
+	if (request->kind != SOFT_READ || frame->key != SOFT_DATA_KEY ||
+	    frame->address != requester->answer_offset || frame->size > left ||
 	    ((frame->flags & SOFT_LAST) && frame->size != left))
 		return NULL;
-	return question;
+	return request;
 }
 
 struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_frame *frame)
 {
-	const struct soft_requester *const requester = &qp->requester;
-	const struct soft_question *const question = question_for(requester, frame);
+	const struct soft_request *const request = question_for(&qp->requester, frame);
 
-	if (!question)
+	if (!request)
 		return (struct soft_sink){};
-	return soft_locate(qp->pd, soft_request_at(requester, question->requests - 1)->segments,
-			   requester->answer_offset, DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
+	return soft_locate(qp->pd, request->segments, qp->requester.answer_offset,
+			   DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
 }
 
-void soft_take_answer(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload)
+static bool is_confirmation(const struct soft_requester *requester, const struct soft_frame *frame)
+{
+	return frame->kind == SOFT_READ_DATA && frame->key == SOFT_CONFIRMATION_KEY &&
+	       !frame->size && requester->confirmations;
+}
+
+DAPL_NOINLINE void soft_take_answer(struct dapl_qp *qp, const struct soft_frame *frame,
+				    const void *payload)
 {
 	struct soft_requester *const requester = &qp->requester;
-	const struct soft_question *const question = question_for(requester, frame);
+	struct soft_request *const request = question_for(requester, frame);
+	const uint32_t number = oldest_question(requester);
 	const bool atomic = frame->kind == SOFT_ATOMIC_DATA;
 
-	if (!question) {
+	if (is_confirmation(requester, frame)) {
+		requester->confirmations--;
+		soft_acknowledge(qp, (uint32_t)frame->address);
+		return;
+	}
+	if (!request) {
 		soft_fault(qp, SOFT_MALFORMED, frame);
 		return;
 	}
-
-	struct soft_request *const request = soft_request_at(requester, question->requests - 1);
-
 	if (!soft_scatter(qp->pd, request->segments, requester->answer_offset,
 			  atomic ? (const void *)frame->operands : payload,
 			  atomic ? sizeof(frame->operands[0]) : frame->size)) {
-		soft_acknowledge(qp, question->requests - 1);
-		soft_fail_request(qp, question->requests - 1, DAT_DTO_ERR_LOCAL_PROTECTION);
+		soft_acknowledge(qp, number);
+		soft_fail_request(qp, number, DAT_DTO_ERR_LOCAL_PROTECTION);
 		soft_abort(qp);
 		return;
 	}
@@ -144,10 +154,7 @@ void soft_take_answer(struct dapl_qp *qp, const struct soft_frame *frame, const 
 
 	requester->answer_offset = 0;
 	requester->answered++;
-	if (!question->confirms_only) {
-		request->unanswered = false;
-		requester->unanswered_requests--;
-	}
-	soft_acknowledge(qp, question->requests);
+	request->unanswered = false;
+	soft_acknowledge(qp, number + 1);
 	complete_acknowledged(qp);
 }

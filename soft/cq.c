@@ -3,18 +3,33 @@
 #include "soft/cq.h"
 
 #include <sched.h>
+#include <sys/mman.h>
 
 #include "dapl/sleep.h"
 #include "soft/progress.h"
 
+static size_t size_of(uint32_t capacity)
+{
+	return capacity * sizeof(struct dapl_completion);
+}
+
+/* Not realloc: MPI may hold its allocator's lock while it waits for the engine's. */
 static bool allocate(struct soft_completions *array, uint32_t capacity)
 {
-	struct dapl_completion *const entries =
-		reallocarray(array->entries, capacity, sizeof(*entries));
+	void *const entries = array->entries ? mremap(array->entries, size_of(array->capacity),
+						      size_of(capacity), MREMAP_MAYMOVE)
+					     : mmap(NULL, size_of(capacity), PROT_READ | PROT_WRITE,
+						    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (entries)
+	if (entries != MAP_FAILED)
 		*array = (struct soft_completions){ entries, capacity };
-	return entries;
+	return entries != MAP_FAILED;
+}
+
+static void release(const struct soft_completions *array)
+{
+	if (array->entries)
+		munmap(array->entries, size_of(array->capacity));
 }
 
 static void report_overrun(struct dapl_task *task)
@@ -64,8 +79,8 @@ void dapl_cq_destroy(struct dapl_cq *cq)
 	while (cq->deliveries)
 		sched_yield();
 	dapl_reactor_cancel(&cq->nic->device->reactor, &cq->overrun);
-	free(cq->stock.entries);
-	free(cq->pending.entries);
+	release(&cq->stock);
+	release(&cq->pending);
 	free(cq);
 }
 

@@ -30,8 +30,7 @@ struct dapl_cq {
 bool soft_cq_grow(struct dapl_cq *cq);
 void soft_cq_notify(struct dapl_cq *cq);
 
-static inline void soft_cq_push(struct dapl_cq *cq, struct dapl_completion completion,
-				bool solicited)
+DAPL_INLINE void soft_cq_push(struct dapl_cq *cq, struct dapl_completion completion, bool solicited)
 {
 	if (unlikely(cq->pending_count == cq->pending.capacity) && !soft_cq_grow(cq))
 		return;

@@ -23,7 +23,6 @@ enum soft_kind {
 };
 
 enum soft_flag {
-	SOFT_FIRST = 1 << 0,
 	SOFT_LAST = 1 << 1,
 	SOFT_SOLICITED = 1 << 2,
 	SOFT_IMMEDIATE_FOLLOWS = 1 << 3, /* so the last frame of this write ends no request */
@@ -99,9 +98,11 @@ struct soft_link {
 	uint32_t events;    /* what the engine's epoll set watches fd for */
 	uint32_t poll_cost; /* 1 for looking at memory */
 	uint32_t max_reads; /* that the peer takes at once */
-	/* Otherwise the engine learns from empty reads what the peer has executed. */
-	bool acknowledges;
-	bool has_extensions; /* atomics and immediates */
+	/*
+	 * Our own kind has atomics and immediates, and acknowledges unasked. From any other iWARP
+	 * peer, the engine learns by empty reads what has been executed.
+	 */
+	bool peer_is_ours;
 	DAT_NAMED_ATTR *name;
 };
 
@@ -141,7 +142,6 @@ static inline struct soft_frame soft_frame_head(const struct soft_frame *frame, 
 /* Leaves what follows them. */
 static inline void soft_frame_skip(struct soft_frame *frame, uint32_t size)
 {
-	frame->flags &= (uint8_t)~SOFT_FIRST;
 	frame->address += size;
 	frame->size -= size;
 	frame->length -= MIN(frame->length, size);

@@ -22,12 +22,12 @@ struct dapl_mr {
 /* Reading one's own memory needs no right, as on a verbs device. */
 #define SOFT_NO_RIGHT 0U
 
-static inline struct dapl_mr **soft_bucket(struct dapl_nic *nic, uint32_t key)
+DAPL_INLINE struct dapl_mr **soft_bucket(struct dapl_nic *nic, uint32_t key)
 {
 	return &nic->regions[key % SOFT_KEY_BUCKETS];
 }
 
-static inline const struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint32_t key)
+DAPL_INLINE const struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint32_t key)
 {
 	const struct dapl_mr *mr = *soft_bucket(nic, key);
 
@@ -37,8 +37,8 @@ static inline const struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint3
 }
 
 /* 0 if the access is allowed. */
-static inline enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, uint64_t address,
-					 uint64_t length, uint32_t right)
+DAPL_INLINE enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, uint64_t address,
+				       uint64_t length, uint32_t right)
 {
 	const struct dapl_mr *const mr = soft_find_region(pd->nic, key);
 
@@ -52,14 +52,14 @@ static inline enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key,
 	return likely((mr->rights & right) == right) ? 0 : SOFT_BAD_RIGHTS;
 }
 
-static inline uint8_t *soft_pointer(uint64_t address)
+DAPL_INLINE uint8_t *soft_pointer(uint64_t address)
 {
 	return (uint8_t *)(uintptr_t)address;
 }
 
 /* From an offset within the segments to the end of the one that it is in. Empty if forbidden. */
-static inline struct soft_sink soft_locate(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segment,
-					   uint32_t offset, uint32_t right)
+DAPL_INLINE struct soft_sink soft_locate(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segment,
+					 uint32_t offset, uint32_t right)
 {
 	while (offset >= segment->segment_length)
 		offset -= segment++->segment_length;

@@ -11,6 +11,8 @@
 
 enum { MAX_OBJECTS = 1 << 18, MAX_DEPTH = 1 << 16, MAX_EVENTS = 1 << 22 };
 
+const bool dapl_locks_are_biased = true;
+
 static const struct dapl_capabilities capabilities = {
 	.limits = {
 		.vendor_name = "software",

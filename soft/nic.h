@@ -54,12 +54,12 @@ void soft_nic_close(struct dapl_nic *nic);
 
 void soft_update_bell(struct dapl_nic *nic);
 
-static inline void soft_lock(struct dapl_nic *nic)
+DAPL_INLINE void soft_lock(struct dapl_nic *nic)
 {
 	dapl_lock(&nic->lock);
 }
 
-static inline void soft_unlock(struct dapl_nic *nic)
+DAPL_INLINE void soft_unlock(struct dapl_nic *nic)
 {
 	if (unlikely(TAILQ_EMPTY(&nic->notified) == nic->ringing))
 		soft_update_bell(nic);

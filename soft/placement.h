@@ -18,7 +18,7 @@
  * bytes twice. So the tail follows the rest in ascending aligned units, each a release store that
  * pairs with the consumer's load.
  */
-static inline void soft_place(uint8_t *to, const uint8_t *from, uint32_t size)
+DAPL_INLINE void soft_place(uint8_t *to, const uint8_t *from, uint32_t size)
 {
 	uint32_t done = size - MIN(size, SOFT_TAIL);
 
@@ -40,8 +40,8 @@ static inline void soft_place(uint8_t *to, const uint8_t *from, uint32_t size)
 }
 
 /* The segments are long enough. False if one that is reached may not be written. */
-static inline bool soft_scatter(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segments,
-				uint32_t offset, const uint8_t *from, uint32_t size)
+DAPL_INLINE bool soft_scatter(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segments,
+			      uint32_t offset, const uint8_t *from, uint32_t size)
 {
 	while (size) {
 		const struct soft_sink sink =

@@ -46,25 +46,25 @@ static struct dapl_reactor *reactor_of(const struct dapl_nic *nic)
 	return &nic->device->reactor;
 }
 
-static inline bool has_answers(const struct dapl_qp *qp)
+DAPL_INLINE bool has_answers(const struct dapl_qp *qp)
 {
 	return qp->responder.answered != qp->responder.queued;
 }
 
-static inline bool has_requests(const struct dapl_qp *qp)
+DAPL_INLINE bool has_requests(const struct dapl_qp *qp)
 {
 	return qp->requester.sent != qp->requester.posted || qp->requester.needs_confirmation;
 }
 
 /* True if anything was sent that must not wait. */
-static inline bool send_all(struct dapl_qp *qp)
+DAPL_INLINE bool send_all(struct dapl_qp *qp)
 {
 	const bool answered = has_answers(qp) && soft_send_answers(qp);
 
 	return (has_requests(qp) && soft_send_requests(qp)) || answered;
 }
 
-static inline void flush(struct dapl_qp *qp)
+DAPL_INLINE void flush(struct dapl_qp *qp)
 {
 	qp->deferrals = 0;
 	qp->responder.placed = 0;
@@ -83,7 +83,7 @@ DAPL_NOINLINE void soft_push(struct dapl_qp *qp)
 }
 
 /* True if anything moved. */
-static inline bool serve(struct dapl_qp *qp, bool may_defer)
+DAPL_INLINE bool serve(struct dapl_qp *qp, bool may_defer)
 {
 	const uint32_t executed = qp->responder.executed, answered = qp->responder.answered;
 	bool moved = soft_has_parked(qp) && soft_unpark(qp);
@@ -207,7 +207,7 @@ static DAPL_NOINLINE void look(struct dapl_nic *nic)
 	}
 }
 
-static inline bool pass(struct dapl_nic *nic, bool may_defer)
+DAPL_INLINE bool pass(struct dapl_nic *nic, bool may_defer)
 {
 	bool moved = false;
 
@@ -262,11 +262,9 @@ void soft_resume(struct dapl_qp *qp)
 
 void dapl_nic_progress(struct dapl_nic *nic)
 {
-	/* Whoever has the lock is as good. */
-	if (dapl_try_lock(&nic->lock)) {
-		soft_consumer_pass(nic);
-		soft_unlock(nic);
-	}
+	soft_lock(nic);
+	soft_consumer_pass(nic);
+	soft_unlock(nic);
 }
 
 void dapl_nic_idle(struct dapl_nic *nic)

@@ -103,10 +103,10 @@ void soft_note_lending(struct dapl_qp *qp, bool lending)
 static void stop(struct dapl_qp *qp)
 {
 	qp->state = SOFT_ENDED;
+	qp->link->ops->flush(qp->link);
 	if (!qp->link->ops->recall(qp->link, 0))
 		dapl_log(DAPL_LOG_ERROR, "%s stalled while copying into this process",
 			 dapl_address_text(&qp->connection->peer).text);
-	qp->link->ops->flush(qp->link);
 	soft_forget(qp);
 	soft_set_starved(qp, false);
 	soft_note_lending(qp, false);

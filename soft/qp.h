@@ -26,10 +26,10 @@ struct soft_request {
 	DAT_LMR_TRIPLET segments[]; /* or the data, if inlined */
 };
 
-/* A read or atomic that has been sent, or an empty read that confirms those before it. */
-struct soft_question {
-	uint32_t requests; /* how many the answer acknowledges */
-	bool confirms_only;
+/* The sink keys that a read is sent with, and that its answer repeats. */
+enum {
+	SOFT_DATA_KEY = 1,	   /* the sink address is the offset */
+	SOFT_CONFIRMATION_KEY = 2, /* an empty read; the address is the count that it confirms */
 };
 
 struct soft_requester {
@@ -40,11 +40,12 @@ struct soft_requester {
 	uint32_t offset;	/* in the request being sent */
 	bool immediate_is_next; /* its write has been sent */
 	bool needs_confirmation;
+	uint32_t confirmations; /* unanswered */
 
+	/* The numbers of the reads and atomics that have been sent and not answered. */
 	uint32_t asked, answered;
 	uint32_t answer_offset;
-	uint32_t unanswered_requests;
-	struct soft_question questions[SOFT_MAX_READS];
+	uint32_t questions[SOFT_MAX_READS];
 };
 
 /* A read or atomic of the peer's, until its data has been sent. */
@@ -108,16 +109,31 @@ struct dapl_qp {
 	struct dapl_task report;
 };
 
-static inline bool soft_is_running(const struct dapl_qp *qp)
+DAPL_INLINE bool soft_is_running(const struct dapl_qp *qp)
 {
 	return likely(qp->state == SOFT_RUNNING);
 }
 
-static inline struct soft_request *soft_request_at(const struct soft_requester *requester,
-						   uint32_t number)
+DAPL_INLINE struct soft_request *soft_request_at(const struct soft_requester *requester,
+						 uint32_t number)
 {
 	return (struct soft_request *)(requester->ring +
 				       (size_t)(number & requester->mask) * requester->stride);
+}
+
+DAPL_INLINE uint32_t soft_answer_offset(const struct dapl_qp *qp)
+{
+	const struct soft_responder *const responder = &qp->responder;
+
+	return responder->answered == responder->queued
+		       ? 0
+		       : responder->answers[responder->answered % SOFT_MAX_READS].offset;
+}
+
+/* Other iWARP peers want each message finished before a request or an answer begins. */
+DAPL_INLINE bool soft_would_interleave(const struct dapl_qp *qp, uint32_t offset_in_other)
+{
+	return offset_in_other && !qp->link->peer_is_ours;
 }
 
 /* qp.c */
@@ -153,7 +169,7 @@ void soft_flush_landing(struct dapl_qp *qp);
 
 /* parking.c */
 
-static inline bool soft_has_parked(const struct dapl_qp *qp)
+DAPL_INLINE bool soft_has_parked(const struct dapl_qp *qp)
 {
 	return unlikely(qp->responder.parking.end);
 }

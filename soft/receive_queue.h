@@ -28,8 +28,8 @@ struct dapl_shared_queue {
 int soft_receive_queue_init(struct dapl_shared_queue *queue, const struct dapl_pd *pd,
 			    uint32_t depth, uint32_t segments);
 
-static inline struct soft_receive *soft_receive_at(const struct dapl_shared_queue *queue,
-						   uint32_t number)
+DAPL_INLINE struct soft_receive *soft_receive_at(const struct dapl_shared_queue *queue,
+						 uint32_t number)
 {
 	return (struct soft_receive *)(queue->ring +
 				       (size_t)(number & queue->mask) * queue->stride);
@@ -38,7 +38,7 @@ static inline struct soft_receive *soft_receive_at(const struct dapl_shared_queu
 void soft_receive_queue_ran_low(struct dapl_shared_queue *queue);
 
 /* The oldest receive, which is good until the lock is dropped, or null. */
-static inline const struct soft_receive *soft_take_receive(struct dapl_shared_queue *queue)
+DAPL_INLINE const struct soft_receive *soft_take_receive(struct dapl_shared_queue *queue)
 {
 	if (unlikely(queue->taken == queue->posted))
 		return NULL;

@@ -3,32 +3,23 @@
 #include "soft/progress.h"
 #include "soft/shm/shm.h"
 
-/* More would only cost the peer answers. */
-enum {
-	MAX_CONFIRMATIONS = 4
-};
-
 static bool may_ask(const struct dapl_qp *qp)
 {
-	return qp->requester.asked - qp->requester.answered < qp->link->max_reads;
-}
+	const struct soft_requester *const requester = &qp->requester;
 
-static void note_question(struct soft_requester *requester, uint32_t requests, bool confirms_only)
-{
-	requester->questions[requester->asked++ % SOFT_MAX_READS] =
-		(struct soft_question){ requests, confirms_only };
-	requester->unanswered_requests += !confirms_only;
-	requester->needs_confirmation = false;
+	return requester->asked - requester->answered + requester->confirmations <
+	       qp->link->max_reads;
 }
 
 static struct soft_frame frame_for(const struct soft_request *request, uint32_t offset)
 {
 	return (struct soft_frame){
 		.kind = request->kind,
-		.flags = request->flags | (offset ? 0 : SOFT_FIRST),
-		.key = request->length ? request->key : 0, /* an empty request touches no memory */
+		.flags = request->flags,
+		/* An empty request touches no memory. */
+		.key = request->length ? request->key : 0,
 		.length = request->length - offset,
-		.address = request->address + offset,
+		.address = request->length ? request->address + offset : 0,
 	};
 }
 
@@ -44,10 +35,13 @@ static bool send_question(struct dapl_qp *qp, struct soft_request *request)
 		return false;
 	}
 	memcpy(frame.operands, request->operands, sizeof(frame.operands));
+	if (request->kind == SOFT_READ)
+		frame.operands[1] = SOFT_DATA_KEY;
 	if (!may_ask(qp) || qp->link->ops->transmit(qp->link, &frame, NULL, 0) < 0)
 		return false;
 	request->tag = frame.tag;
-	note_question(&qp->requester, qp->requester.sent + 1, false);
+	qp->requester.questions[qp->requester.asked++ % SOFT_MAX_READS] = qp->requester.sent;
+	qp->requester.needs_confirmation = false;
 	return true;
 }
 
@@ -55,7 +49,7 @@ static bool send_immediate(struct dapl_qp *qp, const struct soft_request *reques
 {
 	struct soft_frame frame = {
 		.kind = SOFT_IMMEDIATE,
-		.flags = SOFT_FIRST | SOFT_LAST | (request->flags & SOFT_SOLICITED),
+		.flags = SOFT_LAST | (request->flags & SOFT_SOLICITED),
 		.length = request->length,
 		.operands = { request->immediate },
 	};
@@ -121,7 +115,7 @@ static bool send_request(struct dapl_qp *qp, struct soft_request *request)
 {
 	struct soft_requester *const requester = &qp->requester;
 
-	if (request->fenced && requester->unanswered_requests)
+	if (request->fenced && requester->asked != requester->answered)
 		return false;
 	if (request->unanswered)
 		return send_question(qp, request);
@@ -131,57 +125,51 @@ static bool send_request(struct dapl_qp *qp, struct soft_request *request)
 		(request->flags & SOFT_IMMEDIATE_FOLLOWS) && !send_immediate(qp, request);
 	if (requester->immediate_is_next)
 		return false;
-	requester->needs_confirmation |= request->signalled && !qp->link->acknowledges;
+	requester->needs_confirmation |= request->signalled && !qp->link->peer_is_ours;
 	return true;
 }
 
 /* Any iWARP peer answers an empty read, and only after it has placed all that came before. */
-static bool ask_for_confirmation(struct dapl_qp *qp)
+static void ask_for_confirmation(struct dapl_qp *qp)
 {
 	struct soft_requester *const requester = &qp->requester;
-	struct soft_frame frame = { .kind = SOFT_READ, .flags = SOFT_FIRST | SOFT_LAST };
-	const uint32_t confirmations =
-		requester->asked - requester->answered - requester->unanswered_requests;
+	struct soft_frame frame = { .kind = SOFT_READ,
+				    .flags = SOFT_LAST,
+				    .operands = { requester->sent, SOFT_CONFIRMATION_KEY } };
 
 	if (!qp->link->max_reads) {
 		/* A peer that takes no reads cannot be asked. Sent is the most that can be known.
 		 */
 		requester->needs_confirmation = false;
 		soft_acknowledge(qp, requester->sent);
-		return false;
+	} else if (!requester->offset && may_ask(qp) &&
+		   qp->link->ops->transmit(qp->link, &frame, NULL, 0) >= 0) {
+		requester->needs_confirmation = false;
+		requester->confirmations++;
 	}
-	/* Not between the frames of one message. */
-	if (requester->offset || confirmations >= MAX_CONFIRMATIONS || !may_ask(qp) ||
-	    qp->link->ops->transmit(qp->link, &frame, NULL, 0) < 0)
-		return false;
-	note_question(requester, requester->sent, true);
-	return true;
 }
 
 DAPL_NOINLINE bool soft_send_requests(struct dapl_qp *qp)
 {
 	struct soft_requester *const requester = &qp->requester;
 	const uint32_t sent = requester->sent, offset = requester->offset;
+	const uint32_t confirmations = requester->confirmations;
 	const bool immediate_was_next = requester->immediate_is_next;
-	bool asked = false;
 
-	while (requester->sent != requester->posted && soft_is_running(qp)) {
-		struct soft_request *const request = soft_request_at(requester, requester->sent);
-
-		/* Or a stream of long messages would never be confirmed. */
-		if (requester->needs_confirmation && request->length > SOFT_MAX_INLINE)
-			asked |= ask_for_confirmation(qp);
-		if (!send_request(qp, request))
+	while (soft_is_running(qp) && !soft_would_interleave(qp, soft_answer_offset(qp))) {
+		if (requester->needs_confirmation)
+			ask_for_confirmation(qp);
+		if (requester->sent == requester->posted || !soft_is_running(qp) ||
+		    !send_request(qp, soft_request_at(requester, requester->sent)))
 			break;
 		requester->sent++;
 	}
-	if (requester->needs_confirmation && soft_is_running(qp))
-		asked |= ask_for_confirmation(qp);
-	return asked || sent != requester->sent || offset != requester->offset ||
+	return sent != requester->sent || offset != requester->offset ||
+	       confirmations != requester->confirmations ||
 	       immediate_was_next != requester->immediate_is_next;
 }
 
-static inline uint8_t kind_of(uint16_t operation)
+DAPL_INLINE uint8_t kind_of(uint16_t operation)
 {
 	switch (operation) {
 	case DAT_DTO_SEND:
@@ -197,7 +185,7 @@ static inline uint8_t kind_of(uint16_t operation)
 	}
 }
 
-static inline void keep_for_later(struct soft_request *kept, const struct dapl_request *request)
+DAPL_INLINE void keep_for_later(struct soft_request *kept, const struct dapl_request *request)
 {
 	uint8_t *data = (uint8_t *)kept->segments;
 
@@ -220,8 +208,8 @@ static inline void keep_for_later(struct soft_request *kept, const struct dapl_r
 }
 
 /* A small message with nothing ahead of it goes from the consumer's buffer into the link. */
-static inline bool send_at_once(struct dapl_qp *qp, const struct soft_request *kept,
-				const struct dapl_request *request)
+DAPL_INLINE bool send_at_once(struct dapl_qp *qp, const struct soft_request *kept,
+			      const struct dapl_request *request)
 {
 	if (request->operation > DAT_DTO_RDMA_WRITE || request->segment_count != 1 ||
 	    request->length > SOFT_MAX_INLINE || request->fenced ||
@@ -237,7 +225,7 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 
 	if (unlikely(request->length > SOFT_MAX_MESSAGE))
 		return EMSGSIZE;
-	if (request->operation >= DAT_DTO_EXTENSION_BASE && !qp->link->has_extensions)
+	if (request->operation >= DAT_DTO_EXTENSION_BASE && !qp->link->peer_is_ours)
 		return EOPNOTSUPP;
 
 	soft_lock(qp->nic);

@@ -3,8 +3,8 @@
 #include "soft/placement.h"
 #include "soft/qp.h"
 
-static inline void complete_receive(struct dapl_qp *qp, const struct soft_receive *receive,
-				    struct dapl_completion completion, bool solicited)
+DAPL_INLINE void complete_receive(struct dapl_qp *qp, const struct soft_receive *receive,
+				  struct dapl_completion completion, bool solicited)
 {
 	completion.work = receive->work;
 	completion.qp_number = qp->number;
@@ -20,7 +20,7 @@ void soft_flush_landing(struct dapl_qp *qp)
 				 (struct dapl_completion){ .status = DAT_DTO_ERR_FLUSHED }, false);
 }
 
-static inline const struct soft_receive *find_receive(struct dapl_qp *qp)
+DAPL_INLINE const struct soft_receive *find_receive(struct dapl_qp *qp)
 {
 	const struct soft_receive *const receive =
 		qp->responder.landing->work ? qp->responder.landing
@@ -39,8 +39,8 @@ static void keep_landing(struct soft_responder *responder, const struct soft_rec
 		       sizeof(*receive) + receive->segment_count * sizeof(receive->segments[0]));
 }
 
-static inline bool fits(const struct soft_responder *responder, const struct soft_receive *receive,
-			const struct soft_frame *frame)
+DAPL_INLINE bool fits(const struct soft_responder *responder, const struct soft_receive *receive,
+		      const struct soft_frame *frame)
 {
 	return MAX(frame->size, frame->length) <= receive->capacity - responder->offset;
 }
@@ -55,8 +55,8 @@ static DAPL_COLD void fail_receive(struct dapl_qp *qp, const struct soft_receive
 	soft_fault(qp, fault, frame);
 }
 
-static inline bool execute_send(struct dapl_qp *qp, const struct soft_frame *frame,
-				const void *payload)
+DAPL_INLINE bool execute_send(struct dapl_qp *qp, const struct soft_frame *frame,
+			      const void *payload)
 {
 	struct soft_responder *const responder = &qp->responder;
 
@@ -105,7 +105,7 @@ static bool execute_immediate(struct dapl_qp *qp, const struct soft_frame *frame
 }
 
 /* All that is known to be left of the write, so that a bad one touches nothing. */
-static inline enum soft_fault check_write(const struct dapl_qp *qp, const struct soft_frame *frame)
+DAPL_INLINE enum soft_fault check_write(const struct dapl_qp *qp, const struct soft_frame *frame)
 {
 	const uint32_t length = MAX(frame->size, frame->length);
 
@@ -114,8 +114,8 @@ static inline enum soft_fault check_write(const struct dapl_qp *qp, const struct
 		      : 0;
 }
 
-static inline void execute_write(struct dapl_qp *qp, const struct soft_frame *frame,
-				 const void *payload)
+DAPL_INLINE void execute_write(struct dapl_qp *qp, const struct soft_frame *frame,
+			       const void *payload)
 {
 	const enum soft_fault fault = check_write(qp, frame);
 
@@ -287,7 +287,8 @@ DAPL_NOINLINE bool soft_send_answers(struct dapl_qp *qp)
 	struct soft_responder *const responder = &qp->responder;
 	bool substantial = false;
 
-	while (responder->answered != responder->queued && soft_is_running(qp)) {
+	while (responder->answered != responder->queued && soft_is_running(qp) &&
+	       !soft_would_interleave(qp, qp->requester.offset)) {
 		struct soft_answer *const answer =
 			&responder->answers[responder->answered % SOFT_MAX_READS];
 		const uint32_t offset = answer->offset;

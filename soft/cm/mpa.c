@@ -65,7 +65,7 @@ bool mpa_parse(const struct mpa_message *message, struct mpa_offer *offer)
 	offer->peer_to_peer = be16toh(depths.reads_in) & IN_PEER_TO_PEER;
 	offer->ready_by_write = (be16toh(depths.reads_out) & ~DEPTH_MASK) != OUT_READY_BY_READ;
 	offer->terms.max_reads = be16toh(depths.reads_in) & DEPTH_MASK;
-	offer->terms.has_extensions = offer->terms.max_reads == OUR_READS_IN;
+	offer->terms.peer_is_ours = offer->terms.max_reads == OUR_READS_IN;
 	return true;
 }
 
@@ -73,7 +73,7 @@ static size_t compose(struct mpa_message *message, const char *key, const struct
 {
 	const uint32_t ready = offer->ready_by_write ? OUT_READY_BY_WRITE : OUT_READY_BY_READ;
 	const struct depths depths = {
-		htobe16((offer->terms.has_extensions ? OUR_READS_IN : MAX_FOREIGN_READS_IN) |
+		htobe16((offer->terms.peer_is_ours ? OUR_READS_IN : MAX_FOREIGN_READS_IN) |
 			(offer->peer_to_peer ? IN_PEER_TO_PEER : 0)),
 		htobe16((uint16_t)(MIN(offer->terms.max_reads, (uint32_t)SOFT_MAX_READS) |
 				   (offer->peer_to_peer ? ready : 0))),
@@ -98,7 +98,7 @@ size_t mpa_request(struct mpa_message *message, struct dapl_private_data data)
 		.revision = REVISION,
 		.peer_to_peer = true,
 		.ready_by_write = true,
-		.terms = { .has_extensions = true, .max_reads = SOFT_MAX_READS },
+		.terms = { .peer_is_ours = true, .max_reads = SOFT_MAX_READS },
 		.data = data,
 	};
 

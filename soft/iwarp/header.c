@@ -2,9 +2,6 @@
 /* Translates between the engine's frames and iWARP headers. */
 #include "soft/iwarp/iwarp.h"
 
-/* A read's answer is matched by its order, and its address is the offset. Any key would do. */
-#define SINK_KEY 1
-
 enum ddp_queue iwarp_queue_of(uint8_t kind)
 {
 	static const uint8_t queues[SOFT_KINDS] = {
@@ -52,10 +49,12 @@ static enum rdmap_opcode encode_body(const struct soft_frame *frame, struct iwar
 			(struct ddp_tagged){ htobe32(frame->key), htobe64(frame->address) };
 		return frame->kind == SOFT_WRITE ? RDMAP_WRITE : RDMAP_READ_RESPONSE;
 	case SOFT_READ:
-		header->read = (struct rdmap_read){ .sink_key = htobe32(SINK_KEY),
-						    .length = htobe32(frame->length),
-						    .key = htobe32(frame->key),
-						    .address = htobe64(frame->address) };
+		header->read =
+			(struct rdmap_read){ .sink_key = htobe32((uint32_t)frame->operands[1]),
+					     .sink_address = htobe64(frame->operands[0]),
+					     .length = htobe32(frame->length),
+					     .key = htobe32(frame->key),
+					     .address = htobe64(frame->address) };
 		return RDMAP_READ_REQUEST;
 	case SOFT_IMMEDIATE:
 		header->immediate = (struct rdmap_immediate){ htobe32((uint32_t)frame->operands[0]),

@@ -21,7 +21,9 @@ struct iwarp_link {
 
 	/* Small frames, and the rest of a large one that the socket took in part. */
 	struct iwarp_buffer output;
-	bool congested;
+	bool congested;	    /* the socket took less than it was given */
+	bool refused;	    /* the engine has more to transmit */
+	uint32_t announced; /* the count of executed requests that the peer has been given */
 	bool output_is_lost;
 	int error; /* that lost it */
 	bool write_is_announced;
@@ -33,6 +35,7 @@ struct iwarp_link {
 	struct soft_frame frame;
 	uint32_t trailer_left;
 	bool expects_bulk;
+	bool immediate_follows;
 	bool stalled; /* the engine has no room */
 	bool hung_up;
 	uint32_t messages_received[DDP_QUEUES];
@@ -53,7 +56,7 @@ static inline uint32_t iwarp_buffered(const struct iwarp_buffer *buffer)
 /* What the handshake settled. */
 struct iwarp_terms {
 	bool uses_crc;
-	bool has_extensions;
+	bool peer_is_ours;
 	uint32_t max_reads;
 };
 
@@ -76,9 +79,10 @@ enum ddp_queue iwarp_queue_of(uint8_t kind);
 
 int64_t iwarp_transmit(struct soft_link *link, struct soft_frame *frame, const void *payload,
 		       uint32_t key);
-/* There is always room for one small frame after those of iwarp_transmit(). */
+/* There is always room for a few small frames after those of iwarp_transmit(). */
 void iwarp_append(struct iwarp_link *iwarp, const struct iwarp_header *header, const void *payload,
 		  uint32_t size);
+void iwarp_acknowledge(struct iwarp_link *iwarp);
 void iwarp_flush(struct soft_link *link);
 /* The initiator's first frame, which lets the responder send (RFC 6581). Needs no engine. */
 bool iwarp_send_ready(struct soft_link *link);

@@ -34,8 +34,8 @@ void iwarp_make_room(struct iwarp_buffer *buffer, uint32_t size)
 /* A polled socket stays out of the set, which would cost its peer a callback per segment. */
 void iwarp_update_watch(struct iwarp_link *iwarp)
 {
-	const uint32_t events =
-		EPOLLRDHUP | (iwarp->stalled ? 0U : EPOLLIN) | (iwarp->congested ? EPOLLOUT : 0U);
+	const uint32_t events = EPOLLRDHUP | (iwarp->stalled ? 0U : EPOLLIN) |
+				(iwarp->congested || iwarp->refused ? EPOLLOUT : 0U);
 
 	soft_watch(&iwarp->link, iwarp->armed ? events : 0);
 }
@@ -112,7 +112,7 @@ int iwarp_link_create(int fd, const struct iwarp_terms *terms, struct soft_link 
 			  .fd = fd,
 			  .poll_cost = POLL_COST,
 			  .max_reads = MIN(terms->max_reads, (uint32_t)SOFT_MAX_READS),
-			  .has_extensions = terms->has_extensions,
+			  .peer_is_ours = terms->peer_is_ours,
 			  .name = &link_name },
 		.uses_crc = terms->uses_crc,
 		.input.bytes = buffers,

@@ -41,6 +41,30 @@ static bool is_next_message(struct iwarp_link *iwarp, const struct soft_frame *f
 	return true;
 }
 
+/* False if it was only a note (wire.h) that the engine need not see. */
+static bool begin_write(struct iwarp_link *iwarp, struct soft_frame *frame)
+{
+	frame->length = frame->size;
+	if (!iwarp->link.peer_is_ours)
+		return true;
+	if (frame->size || !frame->address) {
+		frame->flags |= iwarp->immediate_follows ? SOFT_IMMEDIATE_FOLLOWS : 0;
+		iwarp->immediate_follows &= !(frame->flags & SOFT_LAST);
+	} else if (frame->address == IWARP_IMMEDIATE_FOLLOWS && !frame->key) {
+		iwarp->immediate_follows = true;
+		return false;
+	} else if (frame->address - IWARP_EXECUTED <= UINT32_MAX && !frame->key) {
+		soft_acknowledge(iwarp->link.qp, (uint32_t)frame->address);
+		return false;
+	} else {
+		/* An empty piece of a write, whose last byte is checked. */
+		frame->flags = 0;
+		frame->address--;
+		frame->length = 1;
+	}
+	return true;
+}
+
 /* False if more input is needed, or the connection has ended. */
 static bool begin_frame(struct iwarp_link *iwarp)
 {
@@ -73,18 +97,11 @@ static bool begin_frame(struct iwarp_link *iwarp)
 	if (!iwarp_decode(&header, frame) || !is_next_message(iwarp, frame))
 		return refuse(iwarp, SOFT_MALFORMED);
 
-	if (frame->kind == SOFT_WRITE && frame->size) {
-		frame->length = frame->size;
-	} else if (frame->kind == SOFT_WRITE && frame->key && iwarp->link.has_extensions) {
-		/* See announce_write(). */
-		frame->address--;
-		frame->length = 1;
-	}
 	if (frame->size)
 		iwarp->expects_bulk = frame->size >= READ_AHEAD;
 	iwarp->input.start += header_size;
 	iwarp->trailer_left = total - size;
-	iwarp->in_frame = true;
+	iwarp->in_frame = frame->kind != SOFT_WRITE || begin_write(iwarp, frame);
 	return true;
 }
 

@@ -65,6 +65,7 @@ void iwarp_terminate(struct soft_link *link, enum soft_fault fault, const struct
 		.untagged = { .queue = htobe32(DDP_TERMINATES), .message = htobe32(1) },
 	};
 
+	iwarp_acknowledge(iwarp_link_of(link));
 	iwarp_append(iwarp_link_of(link), &header, &payload, size);
 }
 

@@ -50,8 +50,6 @@ static size_t send_vector(struct iwarp_link *iwarp, struct iovec *vector, size_t
 	const size_t taken = iwarp->output_is_lost ? total : (size_t)MAX(sent, 0);
 
 	iwarp->congested = taken < total;
-	if (iwarp->congested && iwarp->armed)
-		iwarp_update_watch(iwarp);
 	return taken;
 }
 
@@ -65,12 +63,37 @@ static void send_output(struct iwarp_link *iwarp)
 		output->start += (uint32_t)send_vector(iwarp, &vector, 1, vector.iov_len);
 }
 
+static void append_note(struct iwarp_link *iwarp, uint32_t key, uint64_t address)
+{
+	const struct soft_frame note = {
+		.kind = SOFT_WRITE, .flags = SOFT_LAST, .key = key, .address = address
+	};
+	struct iwarp_header header;
+
+	iwarp_encode(&note, &header);
+	iwarp_append(iwarp, &header, NULL, 0);
+}
+
+void iwarp_acknowledge(struct iwarp_link *iwarp)
+{
+	const uint32_t executed = iwarp->link.qp->responder.executed;
+
+	if (iwarp->link.peer_is_ours && executed != iwarp->announced)
+		append_note(iwarp, 0, IWARP_EXECUTED + executed);
+	iwarp->announced = executed;
+}
+
 void iwarp_flush(struct soft_link *link)
 {
 	struct iwarp_link *const iwarp = iwarp_link_of(link);
 
-	if (iwarp_buffered(&iwarp->output))
+	/* Acknowledgements must not pile up for a peer that reads nothing. */
+	if (iwarp->congested)
 		send_output(iwarp);
+	if (!iwarp->congested) {
+		iwarp_acknowledge(iwarp);
+		send_output(iwarp);
+	}
 	/* Registered memory that has been unmapped: the socket is sound, so reading will not tell.
 	 */
 	if (iwarp->error == EFAULT)
@@ -81,12 +104,9 @@ void iwarp_flush(struct soft_link *link)
 
 bool iwarp_send_ready(struct soft_link *link)
 {
-	const struct soft_frame empty = { .kind = SOFT_WRITE, .flags = SOFT_LAST };
 	struct iwarp_link *const iwarp = iwarp_link_of(link);
-	struct iwarp_header header;
 
-	iwarp_encode(&empty, &header);
-	iwarp_append(iwarp, &header, NULL, 0);
+	append_note(iwarp, 0, link->peer_is_ours ? IWARP_EXECUTED : 0);
 	send_output(iwarp);
 	return !iwarp->congested && !iwarp->output_is_lost;
 }
@@ -159,20 +179,33 @@ static int64_t send_directly(struct iwarp_link *iwarp, struct soft_frame frame, 
 	return taken ?: SOFT_NO_ROOM;
 }
 
-/*
- * A tagged frame does not say how long its message is. An empty write at the far end lets a peer
- * of our own kind refuse a long write before it has placed any of it.
- */
+/* A tagged frame says neither how long its message is, nor what follows it. */
 static void announce_write(struct iwarp_link *iwarp, const struct soft_frame *frame)
 {
-	const struct soft_frame end = { .kind = SOFT_WRITE,
-					.flags = SOFT_LAST,
-					.key = frame->key,
-					.address = frame->address + frame->length };
-
-	if (!iwarp->write_is_announced)
-		gather(iwarp, &end, NULL);
+	if (frame->flags & SOFT_IMMEDIATE_FOLLOWS)
+		append_note(iwarp, 0, IWARP_IMMEDIATE_FOLLOWS);
+	if (frame->length > MIN(frame->size, IWARP_MAX_PAYLOAD))
+		append_note(iwarp, frame->key, frame->address + frame->length);
 	iwarp->write_is_announced = true;
+}
+
+static int64_t take(struct iwarp_link *iwarp, const struct soft_frame *frame, const void *payload)
+{
+	if (iwarp_buffered(&iwarp->output) > GATHER_LIMIT) {
+		soft_note_bloat(iwarp->link.qp);
+		send_output(iwarp);
+		if (iwarp_buffered(&iwarp->output) > GATHER_LIMIT)
+			return SOFT_NO_ROOM;
+	}
+	/* Ahead of the frame, which may have to wait at the peer. */
+	iwarp_acknowledge(iwarp);
+	if (frame->kind == SOFT_WRITE && iwarp->link.peer_is_ours && !iwarp->write_is_announced)
+		announce_write(iwarp, frame);
+	if (frame->size <= MAX_GATHERED)
+		return gather(iwarp, frame, payload);
+	soft_note_bloat(iwarp->link.qp);
+	return iwarp->uses_crc ? gather(iwarp, frame, payload)
+			       : send_directly(iwarp, *frame, payload);
 }
 
 int64_t iwarp_transmit(struct soft_link *link, struct soft_frame *frame, const void *payload,
@@ -181,24 +214,14 @@ int64_t iwarp_transmit(struct soft_link *link, struct soft_frame *frame, const v
 	struct iwarp_link *const iwarp = iwarp_link_of(link);
 	const enum ddp_queue queue = iwarp_queue_of(frame->kind);
 
-	if (iwarp_buffered(&iwarp->output) > GATHER_LIMIT) {
-		soft_note_bloat(link->qp);
-		send_output(iwarp);
-		if (iwarp_buffered(&iwarp->output) > GATHER_LIMIT)
-			return SOFT_NO_ROOM;
-	}
-	if (frame->kind == SOFT_WRITE && (frame->flags & SOFT_FIRST) && link->has_extensions &&
-	    frame->length > MIN(frame->size, IWARP_MAX_PAYLOAD))
-		announce_write(iwarp, frame);
 	if (queue != DDP_QUEUES)
 		frame->tag = iwarp->messages_sent[queue] + 1;
-	if (frame->size > MAX_GATHERED)
-		soft_note_bloat(link->qp);
 
-	const int64_t taken = frame->size <= MAX_GATHERED || iwarp->uses_crc
-				      ? gather(iwarp, frame, payload)
-				      : send_directly(iwarp, *frame, payload);
+	const int64_t taken = take(iwarp, frame, payload);
 
+	iwarp->refused = taken < 0;
+	if (iwarp->refused && iwarp->armed)
+		iwarp_update_watch(iwarp);
 	if (taken == frame->size && (frame->flags & SOFT_LAST)) {
 		if (queue != DDP_QUEUES)
 			iwarp->messages_sent[queue]++;

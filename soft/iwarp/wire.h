@@ -53,6 +53,17 @@ enum {
 	RDMAP_COMPARE_SWAP = 2
 };
 
+/*
+ * Notes between peers of our own kind. Each is an empty write, which the RFCs let name any address,
+ * and which is no request.
+ *
+ *   key 0, IWARP_EXECUTED + n       n of the peer's requests have been executed
+ *   key 0, IWARP_IMMEDIATE_FOLLOWS  the next write and the immediate after it are one request
+ *   a write's key and end address   that write follows; refuse it now if it is out of range
+ */
+#define IWARP_EXECUTED (UINT64_C(1) << 32)
+#define IWARP_IMMEDIATE_FOLLOWS (UINT64_C(2) << 32)
+
 struct ddp_tagged {
 	__be32 key;
 	__be64 address;

@@ -111,7 +111,7 @@ DAPL_NOINLINE bool shm_tend_offers(struct shm_link *shm)
 	retire_offers(shm);
 	*state = soft_is_running(shm->link.qp) && copy_granted(shm, &grant) ? SHM_COPIED
 									    : SHM_DECLINED;
-	shm_wake_peer(shm);
+	shm_wake_peer(shm, false);
 	return true;
 }
 
@@ -128,7 +128,7 @@ static void grant(struct shm_link *shm, uint32_t skip, uint32_t size, const uint
 	/* The sender takes the oldest offer that is not consumed to be the one meant. */
 	atomic_store_explicit(&shm->own->consumed, shm->consumed, memory_order_release);
 	shm->own->grant_state = SHM_GRANTED;
-	shm_wake_peer(shm);
+	shm_wake_peer(shm, false);
 	fetch->granted = true;
 	fetch->bouncing = !sink;
 	fetch->copied = 0;

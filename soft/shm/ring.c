@@ -11,6 +11,7 @@
 /* Credits return when a quarter of the cells, or a piece of the area, has been consumed. */
 #define LAZY_CELLS (SHM_CELLS / 4)
 #define CELLS_PER_POLL 64
+#define IDLENESS_BEFORE_FENCE 64
 
 DAPL_NOINLINE void shm_ring_doorbell(struct shm_link *shm)
 {
@@ -112,16 +113,16 @@ static void flush(struct soft_link *link)
 	if (shm->announced != link->qp->responder.executed)
 		publish(shm);
 	if (shm->must_ring)
-		shm_wake_peer(shm);
+		shm_wake_peer(shm, link->qp->hot && soft_is_running(link->qp));
 }
 
 static DAPL_NOINLINE void return_credits(struct shm_link *shm)
 {
 	publish(shm);
-	shm_wake_peer(shm);
+	shm_wake_peer(shm, shm->link.qp->hot);
 }
 
-static inline void consume(struct shm_link *shm, const struct soft_frame *frame, uint32_t bytes)
+DAPL_INLINE void consume(struct shm_link *shm, const struct soft_frame *frame, uint32_t bytes)
 {
 	shm->consumed++;
 	shm->requests_seen += soft_ends_request(frame);
@@ -140,7 +141,7 @@ static DAPL_NOINLINE bool continue_fetch(struct shm_link *shm)
 	return moved;
 }
 
-static inline bool is_sound(const struct shm_frame *header, uint64_t location)
+DAPL_INLINE bool is_sound(const struct shm_frame *header, uint64_t location)
 {
 	if (!soft_has_payload(header->kind))
 		return header->kind < SOFT_KINDS && !header->size &&
@@ -153,7 +154,7 @@ static inline bool is_sound(const struct shm_frame *header, uint64_t location)
 }
 
 /* False if no more can be read for now. */
-static inline bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
+DAPL_INLINE bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
 {
 	struct dapl_qp *const qp = shm->link.qp;
 	const struct shm_frame header = cell->frame;
@@ -193,17 +194,21 @@ static inline bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
 	return soft_is_running(qp);
 }
 
-static inline bool read_cells(struct shm_link *shm)
+DAPL_INLINE bool read_cells(struct shm_link *shm)
 {
 	const uint32_t first = shm->consumed;
 
-	for (int i = 0; i < CELLS_PER_POLL && likely(!shm->fetch.active); i++) {
+	/* The first message after a lull goes to the consumer without a look for a second. */
+	const uint32_t budget = shm->was_busy ? CELLS_PER_POLL : 1;
+
+	for (uint32_t i = 0; i < budget && likely(!shm->fetch.active); i++) {
 		const struct shm_cell *const cell = &shm->inbox[shm->consumed % SHM_CELLS];
 
 		if (atomic_load_explicit(&cell->stamp, memory_order_acquire) != shm->consumed + 1 ||
 		    !read_cell(shm, cell))
 			break;
 	}
+	shm->was_busy = shm->consumed != first;
 	return (unlikely(shm->fetch.active) && soft_is_running(shm->link.qp) &&
 		continue_fetch(shm)) ||
 	       shm->consumed != first;
@@ -222,6 +227,7 @@ static DAPL_COLD void conclude(struct shm_link *shm)
 	const uint32_t ending = shm->peer->ending, culprit = shm->peer->culprit;
 
 	soft_acknowledge(qp, shm->peer->executed);
+	soft_acknowledge(qp, shm->peer->finally_executed);
 	if (ending == SHM_REFUSED)
 		soft_refused(qp,
 			     shm->peer->fault <= SOFT_BAD_RIGHTS ? DAT_DTO_ERR_REMOTE_ACCESS
@@ -239,9 +245,13 @@ static DAPL_HOT bool poll_link(struct soft_link *link)
 	bool moved = unlikely(shm->offered != shm->retired) && shm_tend_offers(shm);
 
 	moved |= soft_is_running(link->qp) && read_cells(shm);
+	atomic_store_explicit(&shm->own->finally_executed, link->qp->responder.executed,
+			      memory_order_release);
 	if (requester->acknowledged != requester->sent)
 		soft_acknowledge(link->qp,
 				 atomic_load_explicit(&shm->peer->executed, memory_order_acquire));
+	if (unlikely(link->qp->idleness > IDLENESS_BEFORE_FENCE) && shm->must_ring)
+		shm_wake_peer(shm, false);
 	if (unlikely(shm->hung_up) && !moved)
 		conclude(shm);
 	return moved || acknowledged != requester->acknowledged;
@@ -255,8 +265,11 @@ static void arm(struct soft_link *link, bool armed)
 		return_credits(shm);
 	if (atomic_load_explicit(&shm->own->wants_doorbell, memory_order_relaxed) != armed)
 		atomic_store_explicit(&shm->own->wants_doorbell, armed, memory_order_relaxed);
-	/* Pairs with the fence in shm_wake_peer(). */
-	atomic_thread_fence(memory_order_seq_cst);
+	/* Its fence serves both ways. */
+	if (shm->must_ring)
+		shm_wake_peer(shm, false);
+	else
+		atomic_thread_fence(memory_order_seq_cst);
 	soft_watch(link, EPOLLIN | EPOLLRDHUP);
 }
 

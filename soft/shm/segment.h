@@ -76,6 +76,9 @@ struct shm_end {
 	_Alignas(SHM_APART) atomic_uint consumed;
 	atomic_uint executed;
 
+	/* Never behind, and read only once this end has gone, so storing it costs nothing. */
+	_Alignas(SHM_APART) atomic_uint finally_executed;
+
 	/* Set before sleeping. The peer clears it and writes a byte to the socket. */
 	_Alignas(SHM_APART) atomic_uint wants_doorbell;
 	atomic_uint takes_offers;

@@ -9,6 +9,7 @@
 #include "soft/shm/segment.h"
 
 #define SHM_OFFERS 16U
+#define PREFETCH 8U
 
 /* Memory of ours that the peer may be reading. */
 struct shm_offer {
@@ -45,6 +46,7 @@ struct shm_link {
 	uint32_t consumed, published;
 	uint32_t unpublished_bytes;
 	uint32_t requests_seen;
+	bool was_busy;
 
 	uint8_t *own_area;
 	const uint8_t *peer_area;
@@ -65,7 +67,7 @@ struct shm_link {
 
 extern const struct soft_link_ops shm_ops;
 
-static inline struct shm_link *shm_link_of(struct soft_link *link)
+DAPL_INLINE struct shm_link *shm_link_of(struct soft_link *link)
 {
 	return container_of(link, struct shm_link, link);
 }
@@ -97,16 +99,20 @@ bool shm_continue_fetch(struct shm_link *shm);
 bool shm_recall(struct soft_link *link, uint32_t key);
 bool shm_read_peer(const struct shm_link *shm, void *bytes, uint64_t address, size_t size);
 
-/* The fence pairs with the one in arming: either the peer sees the news, or we see its wish. */
-static inline void shm_wake_peer(struct shm_link *shm)
+/*
+ * The fence pairs with the one in arming: either the peer sees the news, or we see its wish. But it
+ * waits for the peer's cache, so a hot link, which is sure to be polled or armed soon, puts it off.
+ */
+DAPL_INLINE void shm_wake_peer(struct shm_link *shm, bool may_put_off)
 {
-	atomic_thread_fence(memory_order_seq_cst);
+	if (!may_put_off)
+		atomic_thread_fence(memory_order_seq_cst);
+	shm->must_ring = may_put_off;
 	if (unlikely(atomic_load_explicit(&shm->peer->wants_doorbell, memory_order_relaxed)))
 		shm_ring_doorbell(shm);
-	shm->must_ring = false;
 }
 
-static inline struct shm_cell *shm_free_cell(struct shm_link *shm)
+DAPL_INLINE struct shm_cell *shm_free_cell(struct shm_link *shm)
 {
 	if (unlikely(shm->written - shm->peer_consumed == SHM_CELLS))
 		shm_refresh_credits(shm);
@@ -115,16 +121,27 @@ static inline struct shm_cell *shm_free_cell(struct shm_link *shm)
 		       : &shm->outbox[shm->written % SHM_CELLS];
 }
 
-static inline void shm_commit_cell(struct shm_link *shm, struct shm_cell *cell,
-				   struct shm_frame frame, uint64_t address)
+/* x86 compilers turn the builtin into a prefetch for reading, unless told the processor's age. */
+DAPL_INLINE void shm_prefetch_for_writing(const struct shm_cell *cell)
+{
+#ifdef __x86_64__
+	__asm__("prefetchw %0" : : "m"(*cell));
+#else
+	__builtin_prefetch(cell, 1);
+#endif
+}
+
+DAPL_INLINE void shm_commit_cell(struct shm_link *shm, struct shm_cell *cell,
+				 struct shm_frame frame, uint64_t address)
 {
 	frame.executed = shm->announced = shm->link.qp->responder.executed;
 	cell->frame = frame;
 	cell->address = address;
 	atomic_store_explicit(&cell->stamp, ++shm->written, memory_order_release);
+	shm_prefetch_for_writing(&shm->outbox[(shm->written + PREFETCH) % SHM_CELLS]);
 }
 
-static inline void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t size)
+DAPL_INLINE void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t size)
 {
 	if (size >= 16) {
 		memcpy(to, from, 16);
@@ -139,8 +156,8 @@ static inline void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t siz
 }
 
 /* The short cut for a request of one segment that fits in a cell. False if it cannot be taken. */
-static inline bool soft_shm_send_small(struct soft_link *link, uint8_t kind, uint8_t flags,
-				       const struct dapl_request *request)
+DAPL_INLINE bool soft_shm_send_small(struct soft_link *link, uint8_t kind, uint8_t flags,
+				     const struct dapl_request *request)
 {
 	struct shm_link *const shm = shm_link_of(link);
 	const uint32_t size = (uint32_t)request->length;
@@ -159,7 +176,7 @@ static inline bool soft_shm_send_small(struct soft_link *link, uint8_t kind, uin
 		(struct shm_frame){
 			.kind = kind, .flags = flags, .size = size, .key = request->remote_key },
 		request->remote_address);
-	shm_wake_peer(shm);
+	shm_wake_peer(shm, link->qp->hot);
 	return true;
 }
 
