@@ -12,7 +12,7 @@ measure_ours() {
 	shift 5
 	DAPL_SOFT_LINK=$link LD_LIBRARY_PATH=$BUILD/lib "${limit[@]}" "$BUILD/bin/dapltest" --sweep \
 		-D ofa-v2-soft --json --operations "$operation" --sizes "$size" --measure "$measure" \
-		-i "$count" --cpu "$cpu" --peer-cpu "$peer_cpu" "$@" |
+		-i "$count" --group 16 --cpu "$cpu" --peer-cpu "$peer_cpu" "$@" |
 		jq '.rows[0] | if .latency_us then .latency_us.median * 1000
 			else 1e9 / .bandwidth.messages_per_second end'
 }

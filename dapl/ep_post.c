@@ -178,6 +178,19 @@ static DAPL_NOINLINE DAPL_HOT DAT_RETURN post_any_send(struct dapl_ep *ep, DAT_C
 	return dapl_ep_post_request(ep, &request, cookie, NULL, flags);
 }
 
+/* Streams and ping-pongs suppress most completions, so that flag has its own straight run. */
+static DAPL_NOINLINE DAPL_HOT DAT_RETURN post_unusual_send(struct dapl_ep *ep, DAT_COUNT count,
+							   DAT_LMR_TRIPLET *segments,
+							   DAT_DTO_COOKIE cookie,
+							   DAT_COMPLETION_FLAGS flags)
+{
+	struct dapl_request request = request_for(DAT_DTO_SEND, 1, segments);
+
+	if (!admit_usual(&ep->requests, count, segments, flags ^ DAT_COMPLETION_SUPPRESS_FLAG))
+		return post_any_send(ep, count, segments, cookie, flags);
+	return submit_and_unlock(ep, &request, cookie, DAT_COMPLETION_SUPPRESS_FLAG);
+}
+
 DAPL_HOT DAT_RETURN dapl_ep_post_send(DAT_EP_HANDLE handle, DAT_COUNT count,
 				      DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
 				      DAT_COMPLETION_FLAGS flags)
@@ -188,7 +201,7 @@ DAPL_HOT DAT_RETURN dapl_ep_post_send(DAT_EP_HANDLE handle, DAT_COUNT count,
 	if (unlikely(!dapl_object_is(handle, DAT_HANDLE_TYPE_EP)))
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
 	if (!admit_usual(&ep->requests, count, segments, flags))
-		return post_any_send(ep, count, segments, cookie, flags);
+		return post_unusual_send(ep, count, segments, cookie, flags);
 	return submit_and_unlock(ep, &request, cookie, DAT_COMPLETION_DEFAULT_FLAG);
 }
 

@@ -47,6 +47,7 @@ static const char usage[] =
 "      --sizes LIST             such as 8,4K,1M, or 8:1M for each doubling\n"
 "      --measure LIST           latency,bandwidth (both)\n"
 "      --time SECONDS           time for each row (0.4)\n"
+"      --group N                a latency sample is the mean of N cycles (1)\n"
 "      --peer-cpu N             run the other end on that CPU\n"
 "      --idle N                 keep N more connections open (0)\n"
 "\n"

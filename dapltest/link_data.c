@@ -6,7 +6,7 @@
 #include "link.h"
 #include "names.h"
 
-#define POLLS_PER_CLOCK_READ 32
+#define POLLS_PER_CLOCK_READ 128
 #define LEAST_PATIENCE_NS NS_PER_US
 #define MOST_PATIENCE_NS (128 * NS_PER_US)
 /* A yield that takes longer than this has let another thread run. */

@@ -22,6 +22,7 @@
 enum {
 	OPT_BLOCKING = 256,
 	OPT_CPU,
+	OPT_GROUP,
 	OPT_IDLE,
 	OPT_JSON,
 	OPT_MAX,
@@ -63,6 +64,7 @@ static const struct rule rules[] = {
 	{ 'v', true, "vis", "F" },
 	{ OPT_BLOCKING, false, "blocking", "TPB" },
 	{ OPT_CPU, true, "cpu", "STPB" },
+	{ OPT_GROUP, true, "group", "B" },
 	{ OPT_IDLE, true, "idle", "B" },
 	{ OPT_JSON, false, "json", TEST_LETTERS },
 	{ OPT_MAX, true, "max", "L" },
@@ -171,6 +173,8 @@ static bool apply_sweep(struct options *options, const struct setting *setting, 
 	const char *value = setting->value;
 
 	switch (setting->rule->key) {
+	case OPT_GROUP:
+		return parse_number(what, value, 1, UINT16_MAX, &plan->group, reason);
 	case OPT_IDLE:
 		return parse_number(what, value, 0, MAX_IDLE, &command->idle_connections, reason);
 	case OPT_MEASURE:

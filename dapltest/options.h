@@ -13,6 +13,7 @@ enum measure {
 };
 
 struct sweep_plan {
+	uint32_t group;		/* cycles in a latency sample; 0 means 1 */
 	unsigned int transfers; /* a bit for each enum transfer_type */
 	unsigned int measures;
 	uint32_t sizes[MAX_SIZES];

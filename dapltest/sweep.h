@@ -49,8 +49,12 @@ struct run {
 	uint32_t count;
 };
 
-/* Adds each cycle's time to @times: a round trip, or an RDMA operation up to its completion. */
-bool sweep_time_cycles(struct sweep *sweep, struct run run, struct histogram *times);
+/*
+ * A cycle is a round trip, or an RDMA operation up to its completion. Adds the mean time of each
+ * @group of them to @times.
+ */
+bool sweep_time_cycles(struct sweep *sweep, struct run run, uint32_t group,
+		       struct histogram *times);
 /* Gives the time until the last message had arrived. */
 bool sweep_time_stream(struct sweep *sweep, struct run run, uint64_t *elapsed_ns);
 /* Moves fresh data there and back, and compares. The count is at most sweep_slots(). */

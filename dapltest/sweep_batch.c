@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The loops of the sweep, each beside its counterpart at the server. Nothing in them allocates or
- * formats, a stream reads no clock, and a cycle reads it once.
+ * formats, a stream reads no clock, and a cycle reads it at most once.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -119,34 +119,41 @@ static inline bool post_ping(struct link *link, struct transfer *transfer, uint3
  * The clock is read between cycles, where nothing is in flight: anywhere else, a delay would make
  * the next sample too short. Recording and reposting wait until the next message has left.
  */
-bool sweep_time_cycles(struct sweep *sweep, struct run run, struct histogram *times)
+bool sweep_time_cycles(struct sweep *sweep, struct run run, uint32_t group, struct histogram *times)
 {
 	struct transfer request = outgoing(sweep, run.type, run.size, 0);
 	struct transfer reply = incoming(sweep, run.size, 0);
 	bool is_send = run.type == TRANSFER_SEND;
 	struct link *link = data_link(sweep);
-	uint64_t began = 0;
-	uint64_t ended;
+	uint32_t cycles = 0, timed_cycles = 0;
+	uint64_t began, ended = 0;
 
 	if ((is_send && !post_receives(link, &reply, 1)) || !announce(sweep, run, BATCH_PING_PONG))
 		return false;
 
-	ended = now_ns();
+	began = now_ns();
 	for (uint32_t left = run.count; left; left--) {
 		if (!(is_send ? post_ping(link, &request, left)
 			      : link_post(link, &request, DAT_COMPLETION_DEFAULT_FLAG)))
 			return false;
-		if (left < run.count)
-			histogram_add(times, ended - began);
-		began = ended;
+		if (timed_cycles) {
+			histogram_add(times, (ended - began) / timed_cycles);
+			began = ended;
+			timed_cycles = 0;
+		}
 
 		if (is_send && left > 1 && !link_post_receive(link, &reply))
 			return false;
 		if (!(is_send ? link_receive(link, run.size) : link_reap(link, run.size)))
 			return false;
-		ended = now_ns();
+		if (++cycles == group || left == 1) {
+			ended = now_ns();
+			timed_cycles = cycles;
+			cycles = 0;
+		}
 	}
-	histogram_add(times, ended - began);
+	if (timed_cycles)
+		histogram_add(times, (ended - began) / timed_cycles);
 	return reap_down_to(link, 0, run.size);
 }
 

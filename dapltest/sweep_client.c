@@ -63,7 +63,8 @@ static bool run_batch(struct sweeper *sweeper, enum phase phase, uint32_t count)
 	uint64_t elapsed_ns = 0;
 
 	if (phase == PHASE_LATENCY)
-		return sweep_time_cycles(&sweeper->sweep, run, &row->cycles);
+		return sweep_time_cycles(&sweeper->sweep, run, sweeper->plan->group ?: 1,
+					 &row->cycles);
 	if (phase == PHASE_VALIDATION) {
 		row->validated += count;
 		return sweep_validate(&sweeper->sweep, run);

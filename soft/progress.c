@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "dapl/log.h"
+#include "soft/shm/shm.h"
 
 enum {
 	TICK_MS = 1,
@@ -24,6 +25,7 @@ enum {
 	IDLE_PASSES_PER_YIELD = 2048,
 	/* About what a sleep and a wake-up cost. */
 	SPIN_US = 20,
+	GLANCES = 64,
 	REACTOR_PASSES = 32,
 	TRIM_SECONDS = 1,
 };
@@ -207,6 +209,17 @@ static DAPL_NOINLINE void look(struct dapl_nic *nic)
 	}
 }
 
+DAPL_INLINE bool is_quiet(const struct dapl_qp *qp)
+{
+	/* A lone connection that expects a reply gets a tight loop, to see it the moment it comes.
+	 */
+	const uint32_t glances =
+		qp->talkative && qp->nic->hot_cost == 1 && qp->idleness < SOFT_LULL ? GLANCES : 1;
+
+	return !qp->deferrals && !soft_has_parked(qp) && !has_answers(qp) && !has_requests(qp) &&
+	       soft_shm_is_quiet(qp->link, qp, glances);
+}
+
 DAPL_INLINE bool pass(struct dapl_nic *nic, bool may_defer)
 {
 	bool moved = false;
@@ -216,7 +229,7 @@ DAPL_INLINE bool pass(struct dapl_nic *nic, bool may_defer)
 		look(nic);
 	for (struct dapl_qp *qp = TAILQ_FIRST(&nic->hot), *next; qp; qp = next) {
 		next = TAILQ_NEXT(qp, hot_link);
-		if (serve(qp, may_defer)) {
+		if (!is_quiet(qp) && serve(qp, may_defer)) {
 			qp->idleness = 0;
 			moved = true;
 			continue;

@@ -74,6 +74,9 @@ struct soft_responder {
 	struct soft_answer answers[SOFT_MAX_READS];
 };
 
+/* An idleness at which no reply is imminent. */
+#define SOFT_LULL 64U
+
 enum soft_state {
 	SOFT_IDLE,
 	SOFT_RUNNING,
@@ -161,6 +164,12 @@ struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_fra
 
 /* responder.c */
 
+/*
+ * The short cut for a whole send that fits the first segment of a waiting receive. Gives the place
+ * for it, and has completed the receive, which nobody sees before the lock is dropped. Null, with
+ * nothing done, if it must go through soft_receive().
+ */
+uint8_t *soft_accept_whole_send(struct dapl_qp *qp, uint32_t size);
 /* False if it must wait, for a receive or for room to answer. */
 bool soft_execute(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
 /* Sends what the link has room for. True if that was more than a confirmation. */

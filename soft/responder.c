@@ -86,6 +86,26 @@ DAPL_INLINE bool execute_send(struct dapl_qp *qp, const struct soft_frame *frame
 	return true;
 }
 
+uint8_t *soft_accept_whole_send(struct dapl_qp *qp, uint32_t size)
+{
+	struct soft_responder *const responder = &qp->responder;
+	struct dapl_shared_queue *const queue = responder->receives;
+	const struct soft_receive *const receive = soft_receive_at(queue, queue->taken);
+	const DAT_LMR_TRIPLET *const segment = receive->segments;
+
+	if (unlikely(responder->landing->work || soft_has_parked(qp) ||
+		     queue->posted - queue->taken <= queue->limit || !receive->segment_count ||
+		     size > segment->segment_length ||
+		     soft_check(queue->pd, segment->lmr_context, segment->virtual_address,
+				segment->segment_length, DAT_MEM_PRIV_LOCAL_WRITE_FLAG)))
+		return NULL;
+	queue->taken++;
+	responder->executed++;
+	soft_cq_push(responder->cq,
+		     (struct dapl_completion){ .work = receive->work, .length = size }, false);
+	return soft_pointer(segment->virtual_address);
+}
+
 static bool execute_immediate(struct dapl_qp *qp, const struct soft_frame *frame)
 {
 	const struct dapl_completion completion = { .arrival = DAPL_WRITE_WITH_IMMEDIATE,

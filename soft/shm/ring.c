@@ -11,7 +11,6 @@
 /* Credits return when a quarter of the cells, or a piece of the area, has been consumed. */
 #define LAZY_CELLS (SHM_CELLS / 4)
 #define CELLS_PER_POLL 64
-#define IDLENESS_BEFORE_FENCE 64
 
 DAPL_NOINLINE void shm_ring_doorbell(struct shm_link *shm)
 {
@@ -122,10 +121,10 @@ static DAPL_NOINLINE void return_credits(struct shm_link *shm)
 	shm_wake_peer(shm, shm->link.qp->hot);
 }
 
-DAPL_INLINE void consume(struct shm_link *shm, const struct soft_frame *frame, uint32_t bytes)
+DAPL_INLINE void consume(struct shm_link *shm, bool ends_request, uint32_t bytes)
 {
 	shm->consumed++;
-	shm->requests_seen += soft_ends_request(frame);
+	shm->requests_seen += ends_request;
 	shm->unpublished_bytes += bytes;
 	if (shm->consumed - shm->published >= LAZY_CELLS || shm->unpublished_bytes >= PIECE)
 		return_credits(shm);
@@ -137,7 +136,7 @@ static DAPL_NOINLINE bool continue_fetch(struct shm_link *shm)
 
 	/* The sender is waiting to have its memory back. */
 	if (!shm->fetch.active)
-		consume(shm, &shm->fetch.frame, PIECE);
+		consume(shm, soft_ends_request(&shm->fetch.frame), PIECE);
 	return moved;
 }
 
@@ -154,7 +153,7 @@ DAPL_INLINE bool is_sound(const struct shm_frame *header, uint64_t location)
 }
 
 /* False if no more can be read for now. */
-DAPL_INLINE bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
+static DAPL_NOINLINE DAPL_HOT bool read_any_cell(struct shm_link *shm, const struct shm_cell *cell)
 {
 	struct dapl_qp *const qp = shm->link.qp;
 	const struct shm_frame header = cell->frame;
@@ -190,16 +189,34 @@ DAPL_INLINE bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
 	if (unlikely(!soft_receive(qp, &frame,
 				   in_area ? shm->peer_area + location : cell->data.bytes)))
 		return false;
-	consume(shm, &frame, in_area ? frame.size : 0);
+	consume(shm, soft_ends_request(&frame), in_area ? frame.size : 0);
 	return soft_is_running(qp);
+}
+
+DAPL_INLINE bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
+{
+	const volatile struct shm_frame *const header = &cell->frame;
+	const uint32_t size = header->size;
+	const bool is_small_send = header->kind == SOFT_SEND && header->flags == SOFT_LAST &&
+				   header->carriage == SHM_IN_CELL && size <= SHM_CELL_DATA &&
+				   !cell->address;
+	uint8_t *const sink = is_small_send ? soft_accept_whole_send(shm->link.qp, size) : NULL;
+
+	if (!sink)
+		return read_any_cell(shm, cell);
+	shm_copy_small(sink, cell->data.bytes, size);
+	/* Before the peer is told that it may reuse the cell. */
+	soft_acknowledge(shm->link.qp, header->executed);
+	consume(shm, true, 0);
+	return soft_is_running(shm->link.qp);
 }
 
 DAPL_INLINE bool read_cells(struct shm_link *shm)
 {
 	const uint32_t first = shm->consumed;
 
-	/* The first message after a lull goes to the consumer without a look for a second. */
-	const uint32_t budget = shm->was_busy ? CELLS_PER_POLL : 1;
+	/* A message that was waited for goes to the consumer without a look for a second. */
+	const uint32_t budget = shm->link.qp->idleness ? 1 : CELLS_PER_POLL;
 
 	for (uint32_t i = 0; i < budget && likely(!shm->fetch.active); i++) {
 		const struct shm_cell *const cell = &shm->inbox[shm->consumed % SHM_CELLS];
@@ -208,7 +225,6 @@ DAPL_INLINE bool read_cells(struct shm_link *shm)
 		    !read_cell(shm, cell))
 			break;
 	}
-	shm->was_busy = shm->consumed != first;
 	return (unlikely(shm->fetch.active) && soft_is_running(shm->link.qp) &&
 		continue_fetch(shm)) ||
 	       shm->consumed != first;
@@ -245,12 +261,18 @@ static DAPL_HOT bool poll_link(struct soft_link *link)
 	bool moved = unlikely(shm->offered != shm->retired) && shm_tend_offers(shm);
 
 	moved |= soft_is_running(link->qp) && read_cells(shm);
-	atomic_store_explicit(&shm->own->finally_executed, link->qp->responder.executed,
-			      memory_order_release);
+	if (moved) {
+		/* Taking the line for a reply overlaps the consumer's work. Earlier, the peer takes
+		 * it back. */
+		if (link->qp->talkative)
+			shm_prefetch_for_writing(&shm->outbox[shm->written % SHM_CELLS]);
+		atomic_store_explicit(&shm->own->finally_executed, link->qp->responder.executed,
+				      memory_order_release);
+	}
 	if (requester->acknowledged != requester->sent)
 		soft_acknowledge(link->qp,
 				 atomic_load_explicit(&shm->peer->executed, memory_order_acquire));
-	if (unlikely(link->qp->idleness > IDLENESS_BEFORE_FENCE) && shm->must_ring)
+	if (unlikely(link->qp->idleness >= SOFT_LULL) && shm->must_ring)
 		shm_wake_peer(shm, false);
 	if (unlikely(shm->hung_up) && !moved)
 		conclude(shm);

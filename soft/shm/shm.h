@@ -9,7 +9,8 @@
 #include "soft/shm/segment.h"
 
 #define SHM_OFFERS 16U
-#define PREFETCH 8U
+/* How many cells ahead a stream takes their lines, which the reader is not polling yet. */
+#define SHM_PREFETCH 8U
 
 /* Memory of ours that the peer may be reading. */
 struct shm_offer {
@@ -46,7 +47,6 @@ struct shm_link {
 	uint32_t consumed, published;
 	uint32_t unpublished_bytes;
 	uint32_t requests_seen;
-	bool was_busy;
 
 	uint8_t *own_area;
 	const uint8_t *peer_area;
@@ -138,7 +138,7 @@ DAPL_INLINE void shm_commit_cell(struct shm_link *shm, struct shm_cell *cell,
 	cell->frame = frame;
 	cell->address = address;
 	atomic_store_explicit(&cell->stamp, ++shm->written, memory_order_release);
-	shm_prefetch_for_writing(&shm->outbox[(shm->written + PREFETCH) % SHM_CELLS]);
+	shm_prefetch_for_writing(&shm->outbox[(shm->written + SHM_PREFETCH) % SHM_CELLS]);
 }
 
 DAPL_INLINE void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t size)
@@ -153,6 +153,29 @@ DAPL_INLINE void shm_copy_small(uint8_t *to, const uint8_t *from, uint32_t size)
 		for (uint32_t i = 0; i < size; i++)
 			to[i] = from[i];
 	}
+}
+
+/* The short cut for an idle pass. True if polling the link would find nothing to do. */
+DAPL_INLINE bool soft_shm_is_quiet(struct soft_link *link, const struct dapl_qp *qp,
+				   uint32_t glances)
+{
+	const struct shm_link *const shm = shm_link_of(link);
+
+	if (link->ops != &shm_ops || unlikely(shm->offered != shm->retired) ||
+	    unlikely(shm->hung_up) || unlikely(qp->idleness >= SOFT_LULL && shm->must_ring))
+		return false;
+
+	/* The cell of an offer keeps its stamp until it has been fetched. */
+	const atomic_uint *const stamp = &shm->inbox[shm->consumed % SHM_CELLS].stamp;
+	const uint32_t awaited = shm->consumed + 1, acknowledged = qp->requester.acknowledged;
+
+	while (atomic_load_explicit(stamp, memory_order_relaxed) != awaited)
+		if (!--glances)
+			return acknowledged == qp->requester.sent ||
+			       (int32_t)(atomic_load_explicit(&shm->peer->executed,
+							      memory_order_relaxed) -
+					 acknowledged) <= 0;
+	return false;
 }
 
 /* The short cut for a request of one segment that fits in a cell. False if it cannot be taken. */
