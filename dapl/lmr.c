@@ -52,7 +52,7 @@ static DAT_RETURN check_region(const DAT_LMR_PARAM *region)
 		return DAPL_NOT_SUPPORTED;
 	if (region->mem_type != DAT_MEM_TYPE_VIRTUAL)
 		return DAPL_BAD_ARGUMENT(2);
-	if (region->length > UINTPTR_MAX - region->registered_address)
+	if (!region->length || region->length > UINTPTR_MAX - region->registered_address)
 		return DAPL_BAD_ARGUMENT(4);
 	if (region->va_type != DAT_VA_TYPE_VA)
 		return DAPL_BAD_ARGUMENT(7);

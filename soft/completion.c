@@ -73,11 +73,8 @@ DAPL_COLD void soft_refused(struct dapl_qp *qp, DAT_DTO_COMPLETION_STATUS status
 		return;
 	while (number != begun && !is_culprit(soft_request_at(requester, number), number, evidence))
 		number++;
-	/* Our own kind has said what it executed. Any other has executed all before the culprit. */
 	if (number == begun)
 		number = requester->completed;
-	else if (!qp->link->peer_is_ours)
-		soft_acknowledge(qp, number);
 	if (number != begun)
 		soft_fail_request(qp, number, status);
 	soft_end(qp, DAT_CONNECTION_EVENT_BROKEN);
@@ -100,7 +97,7 @@ static struct soft_request *question_for(const struct soft_requester *requester,
 
 	if (frame->kind == SOFT_ATOMIC_DATA)
 		return request->kind == SOFT_READ ? NULL : request;
-	if (request->kind != SOFT_READ || frame->key != SOFT_DATA_KEY ||
+	if (request->kind != SOFT_READ || frame->key != SOFT_SINK_KEY ||
 	    frame->address != requester->answer_offset || frame->size > left ||
 	    ((frame->flags & SOFT_LAST) && frame->size != left))
 		return NULL;
@@ -117,12 +114,6 @@ struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_fra
 			   DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
 }
 
-static bool is_confirmation(const struct soft_requester *requester, const struct soft_frame *frame)
-{
-	return frame->kind == SOFT_READ_DATA && frame->key == SOFT_CONFIRMATION_KEY &&
-	       !frame->size && requester->confirmations;
-}
-
 DAPL_NOINLINE void soft_take_answer(struct dapl_qp *qp, const struct soft_frame *frame,
 				    const void *payload)
 {
@@ -131,11 +122,6 @@ DAPL_NOINLINE void soft_take_answer(struct dapl_qp *qp, const struct soft_frame 
 	const uint32_t number = oldest_question(requester);
 	const bool atomic = frame->kind == SOFT_ATOMIC_DATA;
 
-	if (is_confirmation(requester, frame)) {
-		requester->confirmations--;
-		soft_acknowledge(qp, (uint32_t)frame->address);
-		return;
-	}
 	if (!request) {
 		soft_fault(qp, SOFT_MALFORMED, frame);
 		return;

@@ -98,10 +98,7 @@ struct soft_link {
 	uint32_t events;    /* what the engine's epoll set watches fd for */
 	uint32_t poll_cost; /* 1 for looking at memory */
 	uint32_t max_reads; /* that the peer takes at once */
-	/*
-	 * Our own kind has atomics and immediates, and acknowledges unasked. From any other iWARP
-	 * peer, the engine learns by empty reads what has been executed.
-	 */
+	/* Other iWARP peers have no atomics or immediates, and acknowledge nothing. */
 	bool peer_is_ours;
 	DAT_NAMED_ATTR *name;
 };

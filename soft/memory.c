@@ -54,8 +54,7 @@ static bool is_accessible(uintptr_t start, size_t length, bool writing)
 {
 	const uintptr_t page = start & ~((uintptr_t)getpagesize() - 1);
 
-	return !length ||
-	       madvise((void *)page, start + length - page,
+	return madvise((void *)page, start + length - page,
 		       writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0 ||
 	       mappings_allow(start, start + length, writing);
 }

@@ -55,10 +55,10 @@ DAPL_INLINE bool has_answers(const struct dapl_qp *qp)
 
 DAPL_INLINE bool has_requests(const struct dapl_qp *qp)
 {
-	return qp->requester.sent != qp->requester.posted || qp->requester.needs_confirmation;
+	return qp->requester.sent != qp->requester.posted;
 }
 
-/* True if anything was sent that must not wait. */
+/* True if anything was sent. */
 DAPL_INLINE bool send_all(struct dapl_qp *qp)
 {
 	const bool answered = has_answers(qp) && soft_send_answers(qp);
@@ -87,7 +87,7 @@ DAPL_NOINLINE void soft_push(struct dapl_qp *qp)
 /* True if anything moved. */
 DAPL_INLINE bool serve(struct dapl_qp *qp, bool may_defer)
 {
-	const uint32_t executed = qp->responder.executed, answered = qp->responder.answered;
+	const uint32_t executed = qp->responder.executed;
 	bool moved = soft_has_parked(qp) && soft_unpark(qp);
 
 	moved |= soft_is_running(qp) && qp->link->ops->poll(qp->link);
@@ -95,7 +95,7 @@ DAPL_INLINE bool serve(struct dapl_qp *qp, bool may_defer)
 	const bool urgent = send_all(qp);
 	const bool owes = qp->deferrals || executed != qp->responder.executed;
 
-	moved |= urgent || answered != qp->responder.answered;
+	moved |= urgent;
 	if (!moved && !owes)
 		return false;
 	if (owes && may_defer && !urgent && qp->talkative && qp->deferrals < MAX_DEFERRALS &&

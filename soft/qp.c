@@ -157,12 +157,8 @@ DAPL_COLD void soft_fault(struct dapl_qp *qp, enum soft_fault fault, const struc
 bool dapl_qp_halt(struct dapl_qp *qp)
 {
 	soft_lock(qp->nic);
-	if (soft_is_running(qp)) {
-		/* The peer's requests were executed; it must not see them flushed. */
-		soft_send_answers(qp);
-		if (soft_is_running(qp))
-			stop(qp);
-	}
+	if (soft_is_running(qp))
+		stop(qp);
 	qp->state = SOFT_ENDED;
 	soft_unlock(qp->nic);
 	return true;

@@ -26,11 +26,8 @@ struct soft_request {
 	DAT_LMR_TRIPLET segments[]; /* or the data, if inlined */
 };
 
-/* The sink keys that a read is sent with, and that its answer repeats. */
-enum {
-	SOFT_DATA_KEY = 1,	   /* the sink address is the offset */
-	SOFT_CONFIRMATION_KEY = 2, /* an empty read; the address is the count that it confirms */
-};
+/* A read's answer is matched by its order, and its sink address is the offset. Any key would do. */
+#define SOFT_SINK_KEY 1
 
 struct soft_requester {
 	uint32_t posted, sent, acknowledged, completed;
@@ -39,8 +36,6 @@ struct soft_requester {
 	struct dapl_cq *cq;
 	uint32_t offset;	/* in the request being sent */
 	bool immediate_is_next; /* its write has been sent */
-	bool needs_confirmation;
-	uint32_t confirmations; /* unanswered */
 
 	/* The numbers of the reads and atomics that have been sent and not answered. */
 	uint32_t asked, answered;
@@ -172,7 +167,7 @@ struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_fra
 uint8_t *soft_accept_whole_send(struct dapl_qp *qp, uint32_t size);
 /* False if it must wait, for a receive or for room to answer. */
 bool soft_execute(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
-/* Sends what the link has room for. True if that was more than a confirmation. */
+/* Sends what the link has room for. True if it sent anything. */
 bool soft_send_answers(struct dapl_qp *qp);
 void soft_flush_landing(struct dapl_qp *qp);
 

@@ -3,14 +3,6 @@
 #include "soft/progress.h"
 #include "soft/shm/shm.h"
 
-static bool may_ask(const struct dapl_qp *qp)
-{
-	const struct soft_requester *const requester = &qp->requester;
-
-	return requester->asked - requester->answered + requester->confirmations <
-	       qp->link->max_reads;
-}
-
 static struct soft_frame frame_for(const struct soft_request *request, uint32_t offset)
 {
 	return (struct soft_frame){
@@ -36,12 +28,12 @@ static bool send_question(struct dapl_qp *qp, struct soft_request *request)
 	}
 	memcpy(frame.operands, request->operands, sizeof(frame.operands));
 	if (request->kind == SOFT_READ)
-		frame.operands[1] = SOFT_DATA_KEY;
-	if (!may_ask(qp) || qp->link->ops->transmit(qp->link, &frame, NULL, 0) < 0)
+		frame.operands[1] = SOFT_SINK_KEY;
+	if (qp->requester.asked - qp->requester.answered == qp->link->max_reads ||
+	    qp->link->ops->transmit(qp->link, &frame, NULL, 0) < 0)
 		return false;
 	request->tag = frame.tag;
 	qp->requester.questions[qp->requester.asked++ % SOFT_MAX_READS] = qp->requester.sent;
-	qp->requester.needs_confirmation = false;
 	return true;
 }
 
@@ -123,49 +115,21 @@ static bool send_request(struct dapl_qp *qp, struct soft_request *request)
 		return false;
 	requester->immediate_is_next =
 		(request->flags & SOFT_IMMEDIATE_FOLLOWS) && !send_immediate(qp, request);
-	if (requester->immediate_is_next)
-		return false;
-	requester->needs_confirmation |= request->signalled && !qp->link->peer_is_ours;
-	return true;
-}
-
-/* Any iWARP peer answers an empty read, and only after it has placed all that came before. */
-static void ask_for_confirmation(struct dapl_qp *qp)
-{
-	struct soft_requester *const requester = &qp->requester;
-	struct soft_frame frame = { .kind = SOFT_READ,
-				    .flags = SOFT_LAST,
-				    .operands = { requester->sent, SOFT_CONFIRMATION_KEY } };
-
-	if (!qp->link->max_reads) {
-		/* A peer that takes no reads cannot be asked. Sent is the most that can be known.
-		 */
-		requester->needs_confirmation = false;
-		soft_acknowledge(qp, requester->sent);
-	} else if (!requester->offset && may_ask(qp) &&
-		   qp->link->ops->transmit(qp->link, &frame, NULL, 0) >= 0) {
-		requester->needs_confirmation = false;
-		requester->confirmations++;
-	}
+	return !requester->immediate_is_next;
 }
 
 DAPL_NOINLINE bool soft_send_requests(struct dapl_qp *qp)
 {
 	struct soft_requester *const requester = &qp->requester;
 	const uint32_t sent = requester->sent, offset = requester->offset;
-	const uint32_t confirmations = requester->confirmations;
 	const bool immediate_was_next = requester->immediate_is_next;
 
-	while (soft_is_running(qp) && !soft_would_interleave(qp, soft_answer_offset(qp))) {
-		if (requester->needs_confirmation)
-			ask_for_confirmation(qp);
-		if (requester->sent == requester->posted || !soft_is_running(qp) ||
-		    !send_request(qp, soft_request_at(requester, requester->sent)))
-			break;
+	if (soft_would_interleave(qp, soft_answer_offset(qp)))
+		return false;
+	while (requester->sent != requester->posted && soft_is_running(qp) &&
+	       send_request(qp, soft_request_at(requester, requester->sent)))
 		requester->sent++;
-	}
 	return sent != requester->sent || offset != requester->offset ||
-	       confirmations != requester->confirmations ||
 	       immediate_was_next != requester->immediate_is_next;
 }
 

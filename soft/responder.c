@@ -305,20 +305,12 @@ static bool send_answer(struct dapl_qp *qp, struct soft_answer *answer)
 DAPL_NOINLINE bool soft_send_answers(struct dapl_qp *qp)
 {
 	struct soft_responder *const responder = &qp->responder;
-	bool substantial = false;
+	const uint32_t answered = responder->answered, offset = soft_answer_offset(qp);
 
+	if (soft_would_interleave(qp, qp->requester.offset))
+		return false;
 	while (responder->answered != responder->queued && soft_is_running(qp) &&
-	       !soft_would_interleave(qp, qp->requester.offset)) {
-		struct soft_answer *const answer =
-			&responder->answers[responder->answered % SOFT_MAX_READS];
-		const uint32_t offset = answer->offset;
-		const bool done = send_answer(qp, answer);
-
-		substantial |=
-			answer->offset != offset || (done && answer->question.kind != SOFT_READ);
-		if (!done)
-			break;
+	       send_answer(qp, &responder->answers[responder->answered % SOFT_MAX_READS]))
 		responder->answered++;
-	}
-	return substantial;
+	return answered != responder->answered || offset != soft_answer_offset(qp);
 }

@@ -71,8 +71,9 @@ static void destroy(struct soft_link *link)
 	const struct linger reset = { .l_onoff = 1 };
 	int unsent = 0;
 
-	/* A peer that has stopped reading would never get to a FIN behind this. */
-	if (ioctl(link->fd, SIOCOUTQNSD, &unsent) == 0 && unsent > (int)IWARP_MAX_PAYLOAD)
+	/* All this was flushed, and a peer that has stopped reading would never get to the FIN. */
+	if (link->peer_is_ours && ioctl(link->fd, SIOCOUTQNSD, &unsent) == 0 &&
+	    unsent > (int)IWARP_MAX_PAYLOAD)
 		setsockopt(link->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
 	dapl_socket_close(link->fd);
 	munmap(iwarp->input.bytes, BUFFERS_SIZE);

@@ -94,6 +94,12 @@ void iwarp_flush(struct soft_link *link)
 		iwarp_acknowledge(iwarp);
 		send_output(iwarp);
 	}
+	/*
+	 * To any other peer a request is done once it is sent, as on an iWARP adapter. An empty
+	 * read would tell when it was placed, but a busy Linux siw answers one with stale data.
+	 */
+	if (!link->peer_is_ours && !iwarp->congested && !iwarp->output_is_lost)
+		soft_acknowledge(link->qp, link->qp->requester.sent);
 	/* Registered memory that has been unmapped: the socket is sound, so reading will not tell.
 	 */
 	if (iwarp->error == EFAULT)

@@ -83,7 +83,7 @@ run_dapltest_l() {
 	pair_run limits "$1" "$programs/dapltest" -T L -D "$pair_ia" -m 20 &&
 		pair_expect limits '^LimitTest: (IAs opened|(PZ|CNO|EVD|EP|RSP|PSP|LMR)s created): 20$' 8 &&
 		pair_expect limits '^LimitTest: recv buffers posted per EP: 16$' &&
-		pair_expect limits '^LimitTest: Largest LMR was 0x[0-9a-f]{6,} bytes'
+		pair_expect limits '^LimitTest: (Largest LMR was 0x[0-9a-f]{6,} bytes|LMR of 0x40000000 bytes OK)'
 }
 
 # Three of the programs hand out their address on TCP port 15828, and print their ready line before
