@@ -17,10 +17,10 @@
 
 # Either may be set for one step, as in `pair_host=peer pair_run ...`.
 pair_seconds=60 # the longest that a process may live
-pair_host=local # or peer: the second guest of `guest --two`
+pair_host=local # or peer, the second guest of `guest --two`, or the file of a network namespace
 
 pair_harness=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
-declare -gA pair_pids=() pair_stacks=()
+declare -gA pair_pids=() pair_stacks=() pair_providers=()
 
 # pair_use IA ADDRESS [PROVIDER]: the adapter, its address, and the library that must serve it.
 # shellcheck disable=SC2034 # for the tests
@@ -46,9 +46,13 @@ pair_libraries() {
 pair_start() {
 	local name=$1 libraries launcher=()
 	libraries=$(pair_libraries "$2") || return
-	pair_stacks[$name]=$libraries
+	pair_stacks[$name]=$libraries pair_providers[$name]=${pair_provider:-}
 	shift 2
-	[[ $pair_host == local ]] || launcher=("$pair_harness/on-peer")
+	case $pair_host in
+	local) ;;
+	peer) launcher=("$pair_harness/on-peer") ;;
+	*) launcher=(nsenter "--net=$pair_host") ;;
+	esac
 	: >"$pair_folder/$name.log"
 	"${launcher[@]}" timeout --foreground -k 2 "$pair_seconds" stdbuf -oL \
 		env LD_LIBRARY_PATH="$libraries" ${DAT_OVERRIDE:+"DAT_OVERRIDE=$DAT_OVERRIDE"} \
@@ -127,7 +131,7 @@ pair_exit() {
 
 # pair_wait NAME [STATUS]: as pair_exit (0), and it must have used libdat2 and the provider.
 pair_wait() {
-	pair_exit "$1" "${2:-0}" && pair_loaded "$1" libdat2.so.2 "$pair_provider"
+	pair_exit "$1" "${2:-0}" && pair_loaded "$1" libdat2.so.2 "${pair_providers[$1]}"
 }
 
 # pair_run NAME STACK COMMAND [ARG...]: pair_start, then pair_wait.

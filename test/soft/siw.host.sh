@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Runs siw-guest.sh in a guest of its own, if SIW_MODULE names a siw.ko for that guest's kernel.
+source test/harness/tap.sh
+
+if [[ -z ${SIW_MODULE:-} ]]; then
+	tap_skip "iWARP against the kernel's siw" 'NOT RUN: Debian ships no siw.ko, and SIW_MODULE names none'
+	tap_done
+fi
+module=$(realpath -e "$SIW_MODULE") || exit
+GUEST_CPUS=1 GUEST_TIMEOUT=${TEST_TIMEOUT:-300} exec test/harness/guest bash test/soft/siw-guest.sh "$module"
