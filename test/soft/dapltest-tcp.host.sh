@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Our dapltest with itself, on the software provider over TCP.
+source test/soft/common.sh
+source test/dapltest/cases.sh
+
+export DAPL_SOFT_LINK=tcp
+check_dapltest "${loopback[@]}"
+check_dapltest_itself "${loopback[@]}"
+tap_done
