@@ -1,4 +1,5 @@
-# `make demo` runs the example and dapltest's sweep; `make demo IA=NAME` chooses its adapter.
+# `make demo` runs the example and dapltest's sweep on the software provider, and
+# `make demo IA=NAME` on another adapter.
 
 HELLO := $(BUILD)/examples/hello
 

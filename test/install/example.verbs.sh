@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-2-Clause
-# The example moves its data on both providers, and the demo finds an adapter with no dat.conf.
+# The example moves its data on both providers, and the demo takes an adapter with no dat.conf.
 source test/harness/tap.sh
 source test/harness/pair.sh
 
@@ -15,8 +15,8 @@ run_example() {
 }
 
 run_demo() {
-	DAT_OVERRIDE=/dev/null pair_start hello ours examples/demo &&
-		pair_exit hello 0 && pair_loaded hello libdat2.so.2 && greeted
+	DAT_OVERRIDE=/dev/null pair_start hello ours examples/demo "ofa-v2-$TEST_NETDEV" &&
+		pair_exit hello 0 && pair_loaded hello libdat2.so.2 libdaplofa.so.2 && greeted
 }
 
 for ia in cma scm; do
