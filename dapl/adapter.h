@@ -16,7 +16,7 @@ struct dapl_adapter {
 };
 
 /* Opens the device for the first user, and closes it after the last. */
-DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **adapter);
+DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **found);
 void dapl_adapter_put(struct dapl_adapter *adapter);
 
 /* The library's exports, with dapl_extensions. */

@@ -54,7 +54,7 @@ struct dapl_device {
 };
 
 /* parameters is the seventh field of dat.conf: a device and a port. */
-DAT_RETURN dapl_device_open(const char *parameters, struct dapl_device **device);
+DAT_RETURN dapl_device_open(const char *parameters, struct dapl_device **opened);
 void dapl_device_close(struct dapl_device *device);
 
 /* Returns -1 and sets errno on failure. */

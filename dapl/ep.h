@@ -26,14 +26,12 @@ struct dapl_ep {
 	struct dapl_object object;
 	/* Null without a PZ, and once disconnected. Changing it needs both queue locks too. */
 	struct dapl_qp *qp;
-	/* A line each: one thread may post requests while another posts receives. */
-	_Alignas(DAPL_CACHE_LINE) struct dapl_queue requests;
-	_Alignas(DAPL_CACHE_LINE) struct dapl_queue receives;
+	struct dapl_connection *connection;
+	struct dapl_queue requests, receives;
 
 	_Atomic DAT_EP_STATE state;
 	struct dapl_ep_config config;
 
-	struct dapl_connection *connection;
 	struct dapl_timer timer;
 	struct dapl_drain drain;
 	/* Set by whoever polls a failed or flushed transfer, who cannot take the mutex there. */

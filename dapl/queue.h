@@ -30,7 +30,8 @@ struct dapl_work {
 };
 
 struct dapl_queue {
-	struct dapl_lock lock;
+	/* Its own line: one thread may post requests while another posts receives. */
+	_Alignas(DAPL_CACHE_LINE) struct dapl_lock lock;
 	/* The depth while posts go to the transport, otherwise 0: one test covers state and room.
 	 */
 	uint32_t open_depth;

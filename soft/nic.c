@@ -9,7 +9,11 @@
 #include "dapl/sleep.h"
 #include "soft/progress.h"
 
-enum { MAX_OBJECTS = 1 << 18, MAX_DEPTH = 1 << 16, MAX_EVENTS = 1 << 22 };
+enum {
+	MAX_OBJECTS = 1 << 18,
+	MAX_DEPTH = 1 << 16,
+	MAX_EVENTS = 1 << 22
+};
 
 const bool dapl_locks_are_biased = true;
 
@@ -54,7 +58,8 @@ static void describe(struct dapl_device *device, const char *name)
 	const struct in_addr address = device->address.in.sin_addr;
 
 	*found = capabilities;
-	snprintf(found->limits.adapter_name, sizeof(found->limits.adapter_name), "soft-%.200s", name);
+	snprintf(found->limits.adapter_name, sizeof(found->limits.adapter_name), "soft-%.200s",
+		 name);
 	/* The address, written as RoCE v2 writes it. */
 	found->gid[10] = found->gid[11] = 0xff;
 	memcpy(&found->gid[12], &address, sizeof(address));

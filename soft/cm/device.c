@@ -21,11 +21,13 @@ static DAT_RETURN check_address(const union dapl_address *address, const char *n
 	const bool is_ours = bind(fd, &address->any, dapl_address_size(address)) == 0;
 
 	dapl_socket_close(fd);
-	return is_ours ? DAT_SUCCESS : dapl_fail(DAPL_ABSENT, "%s is not an address of this host", name);
+	return is_ours ? DAT_SUCCESS
+		       : dapl_fail(DAPL_ABSENT, "%s is not an address of this host", name);
 }
 
 /* The port is ignored: the address decides. */
-DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, DAPL_UNUSED unsigned long port)
+DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
+			DAPL_UNUSED unsigned long port)
 {
 	return dapl_address_of_adapter(name, &device->address)
 		       ?: check_address(&device->address, name)

@@ -92,7 +92,7 @@ bool iwarp_poll(struct soft_link *link);
 
 /* terminate.c */
 void iwarp_terminate(struct soft_link *link, enum soft_fault fault, const struct soft_frame *frame);
-void iwarp_take_terminate(struct iwarp_link *iwarp, const uint8_t *payload, uint32_t size);
+void iwarp_take_terminate(struct iwarp_link *iwarp, const uint8_t *bytes, uint32_t size);
 
 /* crc32c.c. The first call passes 0. */
 uint32_t iwarp_crc32c(uint32_t crc, const void *bytes, size_t size);
