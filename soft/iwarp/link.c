@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The life of a TCP link, and what the epoll set watches it for. */
 #include <linux/sockios.h>
+#include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -92,6 +93,20 @@ static const struct soft_link_ops iwarp_ops = {
 	.destroy = destroy,
 };
 
+/* Within one host there is no network to model, and pacing algorithms cost time on every segment.
+ */
+static void simplify_if_local(int fd)
+{
+	union dapl_address here = {}, there = {};
+	socklen_t size = sizeof(here), other_size = sizeof(there);
+
+	if (getsockname(fd, &here.any, &size) || getpeername(fd, &there.any, &other_size))
+		return;
+	there = dapl_address_with_port(&there, dapl_address_port(&here));
+	if (memcmp(&here, &there, size) == 0)
+		setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+}
+
 int iwarp_link_create(int fd, const struct iwarp_terms *terms, struct soft_link **created)
 {
 	uint8_t *const buffers = mmap(NULL, BUFFERS_SIZE, PROT_READ | PROT_WRITE,
@@ -108,6 +123,7 @@ int iwarp_link_create(int fd, const struct iwarp_terms *terms, struct soft_link 
 	}
 	/* Neighbouring mappings merge, and a huge page would make all their buffers resident. */
 	madvise(buffers, BUFFERS_SIZE, MADV_NOHUGEPAGE);
+	simplify_if_local(fd);
 	*iwarp = (struct iwarp_link){
 		.link = { .ops = &iwarp_ops,
 			  .fd = fd,
