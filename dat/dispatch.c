@@ -98,6 +98,11 @@ DAT_RETURN dat_rmr_create(DAT_PZ_HANDLE pz, DAT_RMR_HANDLE *rmr)
 	return FORWARD(rmr_create, DAT_INVALID_HANDLE_PZ, pz, rmr);
 }
 
+DAT_RETURN dat_rmr_create_for_ep(DAT_PZ_HANDLE pz, DAT_RMR_HANDLE *rmr)
+{
+	return FORWARD(rmr_create_for_ep, DAT_INVALID_HANDLE_PZ, pz, rmr);
+}
+
 DAT_RETURN dat_rmr_query(DAT_RMR_HANDLE rmr, DAT_RMR_PARAM_MASK mask, DAT_RMR_PARAM *param)
 {
 	return FORWARD(rmr_query, DAT_INVALID_HANDLE_RMR, rmr, mask, param);
@@ -183,6 +188,11 @@ DAT_RETURN dat_cno_create(DAT_IA_HANDLE ia, DAT_OS_WAIT_PROXY_AGENT agent, DAT_C
 	return FORWARD_IA(cno_create, ia, agent, cno);
 }
 
+DAT_RETURN dat_cno_fd_create(DAT_IA_HANDLE ia, DAT_FD *fd, DAT_CNO_HANDLE *cno)
+{
+	return FORWARD_IA(cno_fd_create, ia, fd, cno);
+}
+
 DAT_RETURN dat_cno_modify_agent(DAT_CNO_HANDLE cno, DAT_OS_WAIT_PROXY_AGENT agent)
 {
 	return FORWARD(cno_modify_agent, DAT_INVALID_HANDLE_CNO, cno, agent);
@@ -196,6 +206,11 @@ DAT_RETURN dat_cno_query(DAT_CNO_HANDLE cno, DAT_CNO_PARAM_MASK mask, DAT_CNO_PA
 DAT_RETURN dat_cno_wait(DAT_CNO_HANDLE cno, DAT_TIMEOUT timeout, DAT_EVD_HANDLE *evd)
 {
 	return FORWARD(cno_wait, DAT_INVALID_HANDLE_CNO, cno, timeout, evd);
+}
+
+DAT_RETURN dat_cno_trigger(DAT_CNO_HANDLE cno, DAT_EVD_HANDLE *evd)
+{
+	return FORWARD(cno_trigger, DAT_INVALID_HANDLE_CNO, cno, evd);
 }
 
 DAT_RETURN dat_cno_free(DAT_CNO_HANDLE cno)
@@ -224,6 +239,15 @@ DAT_RETURN dat_ep_post_send(DAT_EP_HANDLE ep, DAT_COUNT count, DAT_LMR_TRIPLET *
 	return FORWARD(ep_post_send, DAT_INVALID_HANDLE_EP, ep, count, segments, cookie, flags);
 }
 
+DAT_RETURN dat_ep_post_send_with_invalidate(DAT_EP_HANDLE ep, DAT_COUNT count,
+					    DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
+					    DAT_COMPLETION_FLAGS flags, DAT_BOOLEAN invalidate,
+					    DAT_RMR_CONTEXT context)
+{
+	return FORWARD(ep_post_send_with_invalidate, DAT_INVALID_HANDLE_EP, ep, count, segments,
+		       cookie, flags, invalidate, context);
+}
+
 DAT_RETURN dat_ep_post_recv(DAT_EP_HANDLE ep, DAT_COUNT count, DAT_LMR_TRIPLET *segments,
 			    DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags)
 {
@@ -236,6 +260,14 @@ DAT_RETURN dat_ep_post_rdma_read(DAT_EP_HANDLE ep, DAT_COUNT count, DAT_LMR_TRIP
 {
 	return FORWARD(ep_post_rdma_read, DAT_INVALID_HANDLE_EP, ep, count, segments, cookie,
 		       remote, flags);
+}
+
+DAT_RETURN dat_ep_post_rdma_read_to_rmr(DAT_EP_HANDLE ep, const DAT_RMR_TRIPLET *local,
+					DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
+					DAT_COMPLETION_FLAGS flags)
+{
+	return FORWARD(ep_post_rdma_read_to_rmr, DAT_INVALID_HANDLE_EP, ep, local, cookie, remote,
+		       flags);
 }
 
 DAT_RETURN dat_ep_post_rdma_write(DAT_EP_HANDLE ep, DAT_COUNT count, DAT_LMR_TRIPLET *segments,
@@ -278,6 +310,13 @@ DAT_RETURN dat_ep_connect(DAT_EP_HANDLE ep, DAT_IA_ADDRESS_PTR address, DAT_CONN
 {
 	return FORWARD(ep_connect, DAT_INVALID_HANDLE_EP, ep, address, qualifier, timeout,
 		       private_data_size, private_data, qos, flags);
+}
+
+DAT_RETURN dat_ep_common_connect(DAT_EP_HANDLE ep, DAT_IA_ADDRESS_PTR address, DAT_TIMEOUT timeout,
+				 DAT_COUNT private_data_size, DAT_PVOID private_data)
+{
+	return FORWARD(ep_common_connect, DAT_INVALID_HANDLE_EP, ep, address, timeout,
+		       private_data_size, private_data);
 }
 
 DAT_RETURN dat_ep_dup_connect(DAT_EP_HANDLE ep, DAT_EP_HANDLE connected, DAT_TIMEOUT timeout,
@@ -370,6 +409,22 @@ DAT_RETURN dat_rsp_query(DAT_RSP_HANDLE rsp, DAT_RSP_PARAM_MASK mask, DAT_RSP_PA
 DAT_RETURN dat_rsp_free(DAT_RSP_HANDLE rsp)
 {
 	return FORWARD(rsp_free, DAT_INVALID_HANDLE_RSP, rsp);
+}
+
+DAT_RETURN dat_csp_create(DAT_IA_HANDLE ia, DAT_COMM *comm, DAT_IA_ADDRESS_PTR address,
+			  DAT_EVD_HANDLE evd, DAT_CSP_HANDLE *csp)
+{
+	return FORWARD_IA(csp_create, ia, comm, address, evd, csp);
+}
+
+DAT_RETURN dat_csp_query(DAT_CSP_HANDLE csp, DAT_CSP_PARAM_MASK mask, DAT_CSP_PARAM *param)
+{
+	return FORWARD(csp_query, DAT_INVALID_HANDLE_CSP, csp, mask, param);
+}
+
+DAT_RETURN dat_csp_free(DAT_CSP_HANDLE csp)
+{
+	return FORWARD(csp_free, DAT_INVALID_HANDLE_CSP, csp);
 }
 
 DAT_RETURN dat_cr_query(DAT_CR_HANDLE cr, DAT_CR_PARAM_MASK mask, DAT_CR_PARAM *param)

@@ -717,7 +717,7 @@ typedef int DAT_EXTENDED_OP;
 
 DAT_RETURN dat_extension_op(DAT_HANDLE handle, DAT_EXTENDED_OP op, ...);
 
-/* Calls of the standard that libdat2 does not export. Each has a slot in the provider's table */
+/* Calls of the standard that OFED DAPL's libdat2 lacks */
 
 typedef struct dat_csp_param {
 	DAT_IA_HANDLE ia_handle;

@@ -43,7 +43,10 @@ typedef enum dat_ha_relationship {
 	DAT_HA_EXTENSION_BASE,
 } DAT_HA_RELATIONSHIP;
 
-/* In the standard, but not exported by libdat2. */
+/*
+ * Whether two adapters stand in for each other when one fails. Both are opened and asked, and the
+ * relationship is unknown if neither provider can tell. OFED DAPL's libdat2 lacks this function.
+ */
 DAT_RETURN dat_registry_providers_related(DAT_NAME_PTR first, DAT_NAME_PTR second,
 					  DAT_HA_RELATIONSHIP *relationship);
 

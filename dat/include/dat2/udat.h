@@ -115,7 +115,7 @@ DAT_RETURN dat_cno_free(DAT_CNO_HANDLE cno);
 /* Blocks until an EVD triggers the CNO. A timeout gives DAT_QUEUE_EMPTY. */
 DAT_RETURN dat_cno_wait(DAT_CNO_HANDLE cno, DAT_TIMEOUT timeout, DAT_EVD_HANDLE *evd);
 
-/* libdat2 does not export these two. Each has a slot in the provider's table. */
+/* OFED DAPL's libdat2 lacks these two. */
 DAT_RETURN dat_cno_fd_create(DAT_IA_HANDLE ia, DAT_FD *fd, DAT_CNO_HANDLE *cno);
 DAT_RETURN dat_cno_trigger(DAT_CNO_HANDLE cno, DAT_EVD_HANDLE *evd);
 
