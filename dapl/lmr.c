@@ -45,12 +45,27 @@ static DAT_RETURN explain_failure(const DAT_LMR_PARAM *region, int error)
 	return DAT_INSUFFICIENT_RESOURCES;
 }
 
+/* The new LMR is a registration of its own, so either may be freed first. */
+static DAT_RETURN inherit_range(const struct dapl_ia *ia, DAT_LMR_PARAM *region)
+{
+	if (region->mem_type != DAT_MEM_TYPE_LMR)
+		return DAT_SUCCESS;
+
+	const struct dapl_lmr *const model =
+		dapl_object_of(ia, region->region_desc.for_lmr_handle, DAT_HANDLE_TYPE_LMR);
+
+	if (!model)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_LMR);
+	region->registered_address = model->parameters.registered_address;
+	region->length = region->registered_size = model->parameters.registered_size;
+	return DAT_SUCCESS;
+}
+
 static DAT_RETURN check_region(const DAT_LMR_PARAM *region)
 {
-	if (region->mem_type == DAT_MEM_TYPE_LMR ||
-	    region->mem_type == DAT_MEM_TYPE_SHARED_VIRTUAL || region->va_type == DAT_VA_TYPE_ZB)
+	if (region->mem_type == DAT_MEM_TYPE_SHARED_VIRTUAL || region->va_type == DAT_VA_TYPE_ZB)
 		return DAPL_NOT_SUPPORTED;
-	if (region->mem_type != DAT_MEM_TYPE_VIRTUAL)
+	if (region->mem_type != DAT_MEM_TYPE_VIRTUAL && region->mem_type != DAT_MEM_TYPE_LMR)
 		return DAPL_BAD_ARGUMENT(2);
 	if (!region->length || region->length > UINTPTR_MAX - region->registered_address)
 		return DAPL_BAD_ARGUMENT(4);
@@ -107,7 +122,7 @@ DAT_RETURN dapl_lmr_create(DAT_IA_HANDLE ia_handle, DAT_MEM_TYPE type,
 	if (!handle)
 		return DAPL_BAD_ARGUMENT(8);
 
-	const DAT_RETURN status = check_region(&parameters) ?: make_lmr(pz, &parameters, handle);
+	const DAT_RETURN status = inherit_range(ia, &parameters) ?: check_region(&parameters) ?: make_lmr(pz, &parameters, handle);
 
 	if (status)
 		return status;
@@ -160,8 +175,8 @@ DAT_RETURN dapl_lmr_free(DAT_LMR_HANDLE handle)
 	const int error = dapl_mr_deregister(lmr->mr);
 
 	if (error)
-		return dapl_fail_errno(error, "cannot deregister the memory at %p",
-				       lmr->parameters.region_desc.for_va);
+		return dapl_fail_errno(error, "cannot deregister the memory at %#" PRIx64,
+				       lmr->parameters.registered_address);
 	forget(lmr);
 	return DAT_SUCCESS;
 }

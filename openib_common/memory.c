@@ -31,8 +31,9 @@ static unsigned int access_flags(unsigned int privileges)
 
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
 {
-	struct ibv_mr *const mr = ibv_reg_mr(verbs_pd(pd), region->region_desc.for_va,
-					     region->length, access_flags(region->mem_priv));
+	struct ibv_mr *const mr =
+		ibv_reg_mr(verbs_pd(pd), (void *)(uintptr_t)region->registered_address,
+			   region->length, access_flags(region->mem_priv));
 
 	if (!mr)
 		return errno;
