@@ -164,3 +164,15 @@ DAT_RETURN dapl_ia_query(DAT_IA_HANDLE handle, DAT_EVD_HANDLE *async_evd, DAT_IA
 		describe_provider(ia, provider_attributes);
 	return DAT_SUCCESS;
 }
+
+/* No adapter takes over another's connections, which is why ha_supported is false. */
+DAT_RETURN dapl_ia_ha_related(DAT_IA_HANDLE handle, DAPL_UNUSED DAT_NAME_PTR other,
+			      DAT_BOOLEAN *related)
+{
+	if (!dapl_object_from(handle, DAT_HANDLE_TYPE_IA))
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_IA);
+	if (!related)
+		return DAPL_BAD_ARGUMENT(3);
+	*related = DAT_FALSE;
+	return DAT_SUCCESS;
+}

@@ -24,7 +24,7 @@ const DAT_PROVIDER dapl_table = {
 	.ia_open_func = dapl_ia_open,
 	.ia_query_func = dapl_ia_query,
 	.ia_close_func = dapl_ia_close,
-	NOT_SUPPORTED(ia_ha_related_func),
+	.ia_ha_related_func = dapl_ia_ha_related,
 
 	.set_consumer_context_func = dapl_set_consumer_context,
 	.get_consumer_context_func = dapl_get_consumer_context,

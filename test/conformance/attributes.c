@@ -2,6 +2,8 @@
 /* Every IA and provider attribute is filled in, and says what the provider really does. */
 #include "fixture/fixture.h"
 
+#include <dat2/dat_registry.h>
+
 struct field {
 	const char *name;
 	size_t offset, size;
@@ -189,6 +191,15 @@ TEST(optional_features_exist_if_and_only_if_claimed)
 	datagram.service_type = (DAT_SERVICE_TYPE)DAT_IB_SERVICE_TYPE_UD;
 	datagram.max_message_size = 256;
 	assert_error(try_create_ep(&client, &datagram), if_claimed(offers(DAT_IB_ATTR_UD)));
+}
+
+TEST(no_adapter_stands_in_for_another)
+{
+	DAT_HA_RELATIONSHIP relationship;
+
+	assert_false(provider_attr.ha_supported);
+	assert_ok(dat_registry_providers_related(ia_name, ia_name, &relationship));
+	assert_int_equal(relationship, DAT_HA_FALSE);
 }
 
 TEST(a_query_needs_no_open_ia, .bare = true)

@@ -101,6 +101,16 @@ static DAT_RETURN ia_query(DAT_IA_HANDLE handle, DAT_EVD_HANDLE *evd, DAT_IA_ATT
 	return status;
 }
 
+static DAT_RETURN ia_ha_related(DAT_IA_HANDLE handle, DAT_NAME_PTR other, DAT_BOOLEAN *related)
+{
+	const struct adapter *adapter = DAT_HANDLE_TO_PROVIDER(handle)->extension;
+
+	if (strcmp(adapter->params, "plain 0") == 0)
+		return DAT_MODEL_NOT_SUPPORTED;
+	*related = strncmp(adapter->params, other, strlen(other)) == 0;
+	return DAT_SUCCESS;
+}
+
 static DAT_RETURN set_consumer_context(DAT_HANDLE handle, DAT_CONTEXT context)
 {
 	((struct ia *)handle)->context = context;
@@ -144,6 +154,7 @@ void dat_provider_init(const DAT_PROVIDER_INFO *info, const char *params)
 		.ia_open_func = ia_open,
 		.ia_query_func = ia_query,
 		.ia_close_func = ia_close,
+		.ia_ha_related_func = ia_ha_related,
 		.set_consumer_context_func = set_consumer_context,
 		.handle_extendedop_func = extension_op,
 	};

@@ -2,7 +2,8 @@
 /*
  * A provider with nothing but adapters. The device "absent" registers nothing, and "broken" fails
  * to open. An IA reports its field 7 as adapter_name and its library's path as vendor_name, and
- * refuses a graceful close while it has a consumer context.
+ * refuses a graceful close while it has a consumer context. It is related to the IA that its field
+ * 7 names; "plain" cannot tell.
  */
 #ifndef TEST_REGISTRY_FAKE_PROVIDER_H
 #define TEST_REGISTRY_FAKE_PROVIDER_H

@@ -34,6 +34,9 @@ static const struct {
 	{ "many u2.0 nonthreadsafe default", "exact 0" },
 	{ "safe u2.1 threadsafe default", "safe 0" },
 	{ "old u1.2 nonthreadsafe default", "old 0" },
+	{ "left u2.0 nonthreadsafe default", "right" },
+	{ "right u2.0 nonthreadsafe default", "left" },
+	{ "suitor u2.0 nonthreadsafe default", "left" },
 	{ "absent u2.0 nonthreadsafe default", "absent 0" },
 	{ "broken u2.0 nonthreadsafe default", "broken 0" },
 	/* These are not listed. */
@@ -41,7 +44,7 @@ static const struct {
 	{ "spare u2.0 nonthreadsafe nondefault", "spare 0" },
 	{ "kernel k2.0 nonthreadsafe default", "kernel 0" },
 };
-#define LISTED 9
+#define LISTED 12
 
 static __typeof__(fake_running) *running;
 
@@ -246,6 +249,41 @@ TEST(a_provider_may_register_itself)
 	close_ia(first);
 }
 
+static void expect_relationship(char *one, char *other, DAT_HA_RELATIONSHIP expected)
+{
+	DAT_HA_RELATIONSHIP forth, back;
+
+	assert_int_equal(dat_registry_providers_related(one, other, &forth), DAT_SUCCESS);
+	assert_int_equal(dat_registry_providers_related(other, one, &back), DAT_SUCCESS);
+	assert_int_equal(forth, expected);
+	assert_int_equal(back, expected);
+	assert_int_equal(running(), 0);
+}
+
+TEST(both_adapters_are_asked_whether_they_are_related)
+{
+	DAT_HA_RELATIONSHIP answer = DAT_HA_EXTENSION_BASE;
+
+	expect_relationship("left", "right", DAT_HA_TRUE);
+	expect_relationship("right", "suitor", DAT_HA_FALSE);
+	expect_relationship("left", "suitor", DAT_HA_CONFLICTING);
+	expect_relationship("left", "plain", DAT_HA_FALSE);
+	expect_relationship("plain", "plain", DAT_HA_UNKNOWN);
+
+	assert_int_equal(dat_registry_providers_related("left", "nobody", &answer),
+			 NOT_FOUND(DAT_NAME_NOT_REGISTERED));
+	assert_int_equal(dat_registry_providers_related("broken", "left", &answer),
+			 FAKE_OPEN_FAILURE);
+	assert_int_equal(dat_registry_providers_related(NULL, "left", &answer),
+			 dat_bad_parameter(DAT_INVALID_ARG1));
+	assert_int_equal(dat_registry_providers_related("left", NULL, &answer),
+			 dat_bad_parameter(DAT_INVALID_ARG2));
+	assert_int_equal(dat_registry_providers_related("left", "right", NULL),
+			 dat_bad_parameter(DAT_INVALID_ARG3));
+	assert_int_equal(answer, DAT_HA_EXTENSION_BASE);
+	assert_int_equal(running(), 0);
+}
+
 TEST(a_query_holds_its_provider)
 {
 	DAT_IA_HANDLE query, pz;
@@ -328,6 +366,7 @@ int main(void)
 		cmocka_unit_test(bad_handles_are_refused),
 		cmocka_unit_test(a_failed_close_leaves_the_ia_open),
 		cmocka_unit_test(a_provider_may_register_itself),
+		cmocka_unit_test(both_adapters_are_asked_whether_they_are_related),
 		cmocka_unit_test(a_query_holds_its_provider),
 		cmocka_unit_test(threads_and_forks_do_not_collide),
 		cmocka_unit_test(handles_are_the_lowest_free_up_to_a_limit),
