@@ -12,7 +12,8 @@ static void update_bell(struct dapl_cno *cno)
 {
 	const bool ringing = !TAILQ_EMPTY(&cno->triggered) || cno->orphaned || cno->evicted;
 
-	if (ringing && !cno->ringing)
+	/* A consumer may have read the descriptor, or be waiting for an edge. */
+	if (ringing && (!cno->ringing || cno->lent))
 		dapl_bell_ring(cno->bell);
 	else if (!ringing && cno->ringing)
 		dapl_bell_silence(cno->bell);
@@ -99,12 +100,32 @@ DAT_RETURN dapl_cno_create(DAT_IA_HANDLE ia_handle, DAT_OS_WAIT_PROXY_AGENT agen
 	return DAT_SUCCESS;
 }
 
+DAT_RETURN dapl_cno_fd_create(DAT_IA_HANDLE ia_handle, DAT_FD *fd, DAT_CNO_HANDLE *handle)
+{
+	if (!fd)
+		return DAPL_BAD_ARGUMENT(2);
+
+	const DAT_RETURN status = dapl_cno_create(ia_handle, DAT_OS_WAIT_PROXY_AGENT_NULL, handle);
+
+	if (status)
+		return status;
+
+	struct dapl_cno *const cno = *handle;
+
+	cno->lent = true;
+	*fd = cno->bell;
+	return DAT_SUCCESS;
+}
+
 DAT_RETURN dapl_cno_modify_agent(DAT_CNO_HANDLE handle, DAT_OS_WAIT_PROXY_AGENT agent)
 {
 	struct dapl_cno *const cno = dapl_object_from(handle, DAT_HANDLE_TYPE_CNO);
 
 	if (!cno)
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CNO);
+	/* A CNO has one kind of proxy. */
+	if (cno->lent && agent.proxy_agent_func)
+		return DAPL_BAD_ARGUMENT(2);
 
 	DAPL_GUARD(&cno->lock);
 
@@ -122,6 +143,11 @@ DAT_RETURN dapl_cno_query(DAT_CNO_HANDLE handle, DAPL_UNUSED DAT_CNO_PARAM_MASK 
 	if (!parameters)
 		return DAPL_BAD_ARGUMENT(3);
 	parameters->ia_handle = dapl_ia_handle(cno->object.ia);
+	if (cno->lent) {
+		parameters->proxy_type = DAT_PROXY_TYPE_FD;
+		parameters->proxy.fd = cno->bell;
+		return DAT_SUCCESS;
+	}
 
 	DAPL_GUARD(&cno->lock);
 
@@ -188,6 +214,22 @@ DAT_RETURN dapl_cno_wait(DAT_CNO_HANDLE handle, DAT_TIMEOUT timeout, DAT_EVD_HAN
 	pthread_cleanup_pop(true);
 	pthread_setcancelstate(cancel_state, NULL);
 	return status;
+}
+
+DAT_RETURN dapl_cno_trigger(DAT_CNO_HANDLE handle, DAT_EVD_HANDLE *evd_handle)
+{
+	struct dapl_cno *const cno = dapl_object_from(handle, DAT_HANDLE_TYPE_CNO);
+
+	if (!cno)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CNO);
+	if (!evd_handle)
+		return DAPL_BAD_ARGUMENT(2);
+	take(cno, evd_handle);
+	if (*evd_handle)
+		return DAT_SUCCESS;
+	/* The consumer's next step is to sleep in its own loop. */
+	dapl_nic_idle(dapl_device_of(&cno->object)->nic);
+	return DAT_QUEUE_EMPTY;
 }
 
 static bool has_waiters(struct dapl_cno *cno)

@@ -18,6 +18,7 @@ struct dapl_cno {
 	/* Readable exactly while a waiter would not sleep. */
 	int bell;
 	bool ringing;
+	bool lent; /* the consumer polls the bell; fixed at creation */
 
 	DAT_OS_WAIT_PROXY_AGENT agent;
 	struct dapl_evd *agents_evd;
@@ -34,10 +35,12 @@ void dapl_cno_destroy(struct dapl_object *object);
 
 DAT_RETURN dapl_cno_create(DAT_IA_HANDLE ia_handle, DAT_OS_WAIT_PROXY_AGENT agent,
 			   DAT_CNO_HANDLE *handle);
+DAT_RETURN dapl_cno_fd_create(DAT_IA_HANDLE ia_handle, DAT_FD *fd, DAT_CNO_HANDLE *handle);
 DAT_RETURN dapl_cno_modify_agent(DAT_CNO_HANDLE handle, DAT_OS_WAIT_PROXY_AGENT agent);
 DAT_RETURN dapl_cno_query(DAT_CNO_HANDLE handle, DAT_CNO_PARAM_MASK mask,
 			  DAT_CNO_PARAM *parameters);
 DAT_RETURN dapl_cno_wait(DAT_CNO_HANDLE handle, DAT_TIMEOUT timeout, DAT_EVD_HANDLE *evd_handle);
+DAT_RETURN dapl_cno_trigger(DAT_CNO_HANDLE handle, DAT_EVD_HANDLE *evd_handle);
 DAT_RETURN dapl_cno_free(DAT_CNO_HANDLE handle);
 
 #endif

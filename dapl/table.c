@@ -36,8 +36,8 @@ const DAT_PROVIDER dapl_table = {
 	.cno_query_func = dapl_cno_query,
 	.cno_free_func = dapl_cno_free,
 	.cno_wait_func = dapl_cno_wait,
-	NOT_SUPPORTED(cno_fd_create_func),
-	NOT_SUPPORTED(cno_trigger_func),
+	.cno_fd_create_func = dapl_cno_fd_create,
+	.cno_trigger_func = dapl_cno_trigger,
 
 	.cr_query_func = dapl_cr_query,
 	.cr_accept_func = dapl_cr_accept,

@@ -115,7 +115,10 @@ DAT_RETURN dat_cno_free(DAT_CNO_HANDLE cno);
 /* Blocks until an EVD triggers the CNO. A timeout gives DAT_QUEUE_EMPTY. */
 DAT_RETURN dat_cno_wait(DAT_CNO_HANDLE cno, DAT_TIMEOUT timeout, DAT_EVD_HANDLE *evd);
 
-/* OFED DAPL's libdat2 lacks these two. */
+/*
+ * The descriptor is readable while an EVD has triggered the CNO, which owns and closes it. The
+ * second call takes one such EVD, or gives DAT_QUEUE_EMPTY. OFED DAPL's libdat2 lacks both.
+ */
 DAT_RETURN dat_cno_fd_create(DAT_IA_HANDLE ia, DAT_FD *fd, DAT_CNO_HANDLE *cno);
 DAT_RETURN dat_cno_trigger(DAT_CNO_HANDLE cno, DAT_EVD_HANDLE *evd);
 
