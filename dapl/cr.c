@@ -155,3 +155,39 @@ DAT_RETURN dapl_cr_reject(DAT_CR_HANDLE handle, DAT_COUNT size, DAT_PVOID bytes)
 	dapl_cr_destroy(&cr->object);
 	return DAT_SUCCESS;
 }
+
+/* The peer hears nothing of this. After a failure, the request is still the consumer's to answer.
+ */
+DAT_RETURN dapl_cr_handoff(DAT_CR_HANDLE handle, DAT_CONN_QUAL qualifier)
+{
+	struct dapl_cr *const cr = dapl_object_from(handle, DAT_HANDLE_TYPE_CR);
+
+	if (!cr)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CR);
+
+	struct dapl_ia *const ia = cr->object.ia;
+	DAPL_DEVICE_GUARD(ia->device);
+	struct dapl_sp *const sp = dapl_sp_find(ia, qualifier);
+
+	if (!sp)
+		return DAPL_BAD_ARGUMENT(2);
+
+	struct dapl_cr *const heir = dapl_object_create(ia, DAT_HANDLE_TYPE_CR, sizeof(*heir));
+
+	if (!heir)
+		return DAPL_NO_MEMORY;
+	heir->peer = cr->peer;
+	heir->remote_qualifier = cr->remote_qualifier;
+	heir->private_data_size = cr->private_data_size;
+	memcpy(heir->private_data, cr->private_data, sizeof(heir->private_data));
+	if (!deliver(heir, sp)) {
+		dapl_cr_destroy(&heir->object);
+		return DAPL_NO_MEMORY;
+	}
+	heir->connection = cr->connection;
+	if (heir->connection)
+		heir->connection->cr = heir;
+	cr->connection = NULL;
+	dapl_cr_destroy(&cr->object);
+	return DAT_SUCCESS;
+}

@@ -18,10 +18,10 @@ static const struct {
 	void (*destroy)(struct dapl_object *object);
 } teardown[] = {
 	{ DAT_HANDLE_TYPE_PSP, dapl_sp_destroy },  { DAT_HANDLE_TYPE_RSP, dapl_sp_destroy },
-	{ DAT_HANDLE_TYPE_CR, dapl_cr_destroy },   { DAT_HANDLE_TYPE_EP, dapl_ep_destroy },
-	{ DAT_HANDLE_TYPE_SRQ, dapl_srq_destroy }, { DAT_HANDLE_TYPE_LMR, dapl_lmr_destroy },
-	{ DAT_HANDLE_TYPE_PZ, dapl_pz_destroy },   { DAT_HANDLE_TYPE_EVD, dapl_evd_destroy },
-	{ DAT_HANDLE_TYPE_CNO, dapl_cno_destroy },
+	{ DAT_HANDLE_TYPE_CSP, dapl_sp_destroy },  { DAT_HANDLE_TYPE_CR, dapl_cr_destroy },
+	{ DAT_HANDLE_TYPE_EP, dapl_ep_destroy },   { DAT_HANDLE_TYPE_SRQ, dapl_srq_destroy },
+	{ DAT_HANDLE_TYPE_LMR, dapl_lmr_destroy }, { DAT_HANDLE_TYPE_PZ, dapl_pz_destroy },
+	{ DAT_HANDLE_TYPE_EVD, dapl_evd_destroy }, { DAT_HANDLE_TYPE_CNO, dapl_cno_destroy },
 };
 
 DAT_IA_HANDLE dapl_ia_handle(struct dapl_ia *ia)

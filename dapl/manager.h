@@ -25,6 +25,8 @@ struct dapl_manager {
 	uint32_t connect_data, accept_data, reject_data;
 	/* Whether dat_ia_query names DAT_IB_UD at all. */
 	bool lists_datagrams;
+	/* What is added to a 16-bit qualifier, modulo 65536, to give its port. */
+	uint16_t port_offset;
 };
 
 extern const struct dapl_manager dapl_manager;

@@ -19,8 +19,8 @@ DAT_RETURN dapl_listen_failed(int error, const union dapl_address *address)
 	return dapl_status_from_errno(error);
 }
 
-static DAT_RETURN listen_at(struct dapl_ia *ia, DAT_HANDLE_TYPE type, DAT_CONN_QUAL qualifier,
-			    DAT_EVD_HANDLE evd_handle, struct dapl_sp **made)
+DAT_RETURN dapl_sp_listen(struct dapl_ia *ia, DAT_HANDLE_TYPE type, DAT_CONN_QUAL qualifier,
+			  DAT_EVD_HANDLE evd_handle, struct dapl_sp **made)
 {
 	struct dapl_evd *const evd = dapl_object_of(ia, evd_handle, DAT_HANDLE_TYPE_EVD);
 
@@ -45,6 +45,24 @@ static DAT_RETURN listen_at(struct dapl_ia *ia, DAT_HANDLE_TYPE type, DAT_CONN_Q
 	return DAT_SUCCESS;
 }
 
+struct dapl_sp *dapl_sp_find(struct dapl_ia *ia, DAT_CONN_QUAL qualifier)
+{
+	static const DAT_HANDLE_TYPE types[] = { DAT_HANDLE_TYPE_PSP, DAT_HANDLE_TYPE_RSP,
+						 DAT_HANDLE_TYPE_CSP };
+	DAPL_GUARD(&ia->objects_lock);
+	struct dapl_object *object;
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		TAILQ_FOREACH(object, &ia->objects[types[i]], link) {
+			struct dapl_sp *const sp = container_of(object, struct dapl_sp, object);
+
+			if (sp->qualifier == qualifier && !sp->spent)
+				return sp;
+		}
+	}
+	return NULL;
+}
+
 DAT_RETURN dapl_psp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT_EVD_HANDLE evd,
 			   DAT_PSP_FLAGS flags, DAT_PSP_HANDLE *handle)
 {
@@ -59,7 +77,7 @@ DAT_RETURN dapl_psp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT
 		return DAPL_BAD_ARGUMENT(5);
 
 	DAPL_DEVICE_GUARD(ia->device);
-	const DAT_RETURN status = listen_at(ia, DAT_HANDLE_TYPE_PSP, qualifier, evd, &sp);
+	const DAT_RETURN status = dapl_sp_listen(ia, DAT_HANDLE_TYPE_PSP, qualifier, evd, &sp);
 
 	if (status)
 		return status;
@@ -106,7 +124,7 @@ DAT_RETURN dapl_rsp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier,
 	if (ep->state != DAT_EP_STATE_UNCONNECTED)
 		return dapl_ep_state_error(ep);
 
-	const DAT_RETURN status = listen_at(ia, DAT_HANDLE_TYPE_RSP, qualifier, evd, &sp);
+	const DAT_RETURN status = dapl_sp_listen(ia, DAT_HANDLE_TYPE_RSP, qualifier, evd, &sp);
 
 	if (status)
 		return status;
@@ -179,4 +197,11 @@ DAT_RETURN dapl_rsp_free(DAT_RSP_HANDLE handle)
 	struct dapl_sp *const sp = dapl_object_from(handle, DAT_HANDLE_TYPE_RSP);
 
 	return sp ? free_sp(sp) : DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_RSP);
+}
+
+DAT_RETURN dapl_csp_free(DAT_CSP_HANDLE handle)
+{
+	struct dapl_sp *const sp = dapl_object_from(handle, DAT_HANDLE_TYPE_CSP);
+
+	return sp ? free_sp(sp) : DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CSP);
 }

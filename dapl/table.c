@@ -42,7 +42,7 @@ const DAT_PROVIDER dapl_table = {
 	.cr_query_func = dapl_cr_query,
 	.cr_accept_func = dapl_cr_accept,
 	.cr_reject_func = dapl_cr_reject,
-	NOT_SUPPORTED(cr_handoff_func),
+	.cr_handoff_func = dapl_cr_handoff,
 
 	.evd_create_func = dapl_evd_create,
 	.evd_query_func = dapl_evd_query,
@@ -73,7 +73,7 @@ const DAT_PROVIDER dapl_table = {
 	.ep_free_func = dapl_ep_free,
 	NOT_SUPPORTED(ep_recv_query_func),
 	NOT_SUPPORTED(ep_set_watermark_func),
-	NOT_SUPPORTED(ep_common_connect_func),
+	.ep_common_connect_func = dapl_ep_common_connect,
 	NOT_SUPPORTED(ep_post_send_with_invalidate_func),
 	NOT_SUPPORTED(ep_post_rdma_read_to_rmr_func),
 
@@ -96,9 +96,9 @@ const DAT_PROVIDER dapl_table = {
 	.rsp_create_func = dapl_rsp_create,
 	.rsp_query_func = dapl_rsp_query,
 	.rsp_free_func = dapl_rsp_free,
-	NOT_SUPPORTED(csp_create_func),
-	NOT_SUPPORTED(csp_query_func),
-	NOT_SUPPORTED(csp_free_func),
+	.csp_create_func = dapl_csp_create,
+	.csp_query_func = dapl_csp_query,
+	.csp_free_func = dapl_csp_free,
 
 	.pz_create_func = dapl_pz_create,
 	.pz_query_func = dapl_pz_query,

@@ -5,13 +5,9 @@
 #include "dapl/log.h"
 #include "openib_scm/scm.h"
 
-enum {
-	PORT_OFFSET = 1000
-};
-
 uint16_t scm_port(DAT_CONN_QUAL qualifier)
 {
-	return (uint16_t)(qualifier + PORT_OFFSET);
+	return (uint16_t)(qualifier + dapl_manager.port_offset);
 }
 
 struct scm_connection *scm_connection_create(struct dapl_device *device, enum scm_state state,

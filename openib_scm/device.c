@@ -18,6 +18,7 @@ const struct dapl_manager dapl_manager = {
 	.accept_data = VERBS_PRIVATE_DATA,
 	.reject_data = VERBS_PRIVATE_DATA,
 	.lists_datagrams = true,
+	.port_offset = 1000,
 };
 
 static DAT_RETURN choose_partition(struct dapl_nic *nic, const char *name)
