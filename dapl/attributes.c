@@ -41,10 +41,12 @@ static const DAT_PROVIDER_ATTR common_attributes = {
 	.ha_loadbalancing = DAT_HA_LB_NONE,
 };
 
-/* Digits of srq_watermarks_supported and srq_info_supported. */
+/* Digits of srq_watermarks_supported, srq_info_supported and ep_recv_info_supported. */
 enum {
 	SRQ_LOW_WATERMARK = 0x001,
-	SRQ_OUTSTANDING_COUNT = 0x10
+	SRQ_OUTSTANDING_COUNT = 0x10,
+	EP_RECEIVES_ALLOCATED = 0x01,
+	EP_RECEIVES_SPAN = 0x10
 };
 
 bool dapl_streams_merge(DAT_EVD_FLAGS flags)
@@ -131,6 +133,7 @@ static void describe_provider(const struct dapl_ia *ia, DAT_PROVIDER_ATTR *attri
 	attributes->rdma_write_for_rdma_read_req = device->capabilities.reads_need_remote_write;
 	attributes->rdma_read_lmr_rmr_context_exposure =
 		device->capabilities.reads_need_remote_write;
+	attributes->ep_recv_info_supported = EP_RECEIVES_ALLOCATED | EP_RECEIVES_SPAN;
 	if (device->capabilities.limits.max_srqs) {
 		attributes->srq_supported = DAT_TRUE;
 		attributes->srq_ep_pz_difference_supported = DAT_TRUE;

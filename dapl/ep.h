@@ -22,6 +22,12 @@ struct dapl_drain {
 	uint64_t deadline;
 };
 
+/* Limits on the receives that an EP holds. They belong to its receive queue's lock. */
+struct dapl_watermarks {
+	bool set;
+	uint32_t soft, hard;
+};
+
 struct dapl_ep {
 	struct dapl_object object;
 	/* Null without a PZ, and once disconnected. Changing it needs both queue locks too. */
@@ -34,6 +40,7 @@ struct dapl_ep {
 
 	struct dapl_timer timer;
 	struct dapl_drain drain;
+	struct dapl_watermarks watermarks;
 	/* Set by whoever polls a failed or flushed transfer, who cannot take the mutex there. */
 	atomic_bool failed, flushed;
 	struct dapl_task failure_task;
@@ -113,6 +120,14 @@ DAT_RETURN dapl_ep_connect(DAT_EP_HANDLE handle, DAT_IA_ADDRESS_PTR address,
 DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
 			       DAT_TIMEOUT timeout, DAT_COUNT size, DAT_PVOID bytes, DAT_QOS qos);
 DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags);
+
+/* ep_watermark.c */
+
+/* Takes the receive queue's lock. The reactor breaks a connection that is over its hard limit. */
+void dapl_ep_check_watermarks(struct dapl_ep *ep);
+
+DAT_RETURN dapl_ep_recv_query(DAT_EP_HANDLE handle, DAT_COUNT *allocated, DAT_COUNT *span);
+DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT hard);
 
 /* ep_post.c */
 

@@ -193,6 +193,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	/* MVAPICH2 knows the passive side by its lack of private data. */
 	post_event(ep, DAT_CONNECTION_EVENT_ESTABLISHED,
 		   keep_private_data(ep, active ? data : no_data));
+	dapl_ep_check_watermarks(ep);
 }
 
 void dapl_connection_rejected(struct dapl_connection *connection, struct dapl_private_data data)

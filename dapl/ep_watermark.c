@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * How many receives an endpoint holds, and limits on that. A receive is held from its post until
+ * its completion. No device tells which endpoint has taken one from an SRQ until then.
+ */
+#include <pthread.h>
+
+#include "dapl/ep.h"
+#include "dapl/log.h"
+#include "dapl/table.h"
+
+#define UNLIMITED ((uint32_t)DAT_WATERMARK_INFINITE)
+
+/* libdat2 calls an EP with watermarks through this table, so that no other EP pays for them. */
+static DAT_PROVIDER watching_table;
+static pthread_once_t watching_table_once = PTHREAD_ONCE_INIT;
+
+/* Holds the queue's lock. The queue counts a receive until the core has seen it complete. */
+static uint32_t count_held(const struct dapl_queue *receives)
+{
+	if (dapl_queue_outstanding(receives))
+		dapl_evd_reclaim(receives->evd);
+	return dapl_queue_outstanding(receives);
+}
+
+DAT_RETURN dapl_ep_recv_query(DAT_EP_HANDLE handle, DAT_COUNT *allocated, DAT_COUNT *span)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (!ep)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+
+	DAPL_GUARD(&ep->receives.lock);
+	const DAT_COUNT held =
+		ep->config.srq ? DAT_VALUE_UNKNOWN : (DAT_COUNT)count_held(&ep->receives);
+
+	if (allocated)
+		*allocated = held;
+	/* Messages take receives in order, which leaves no gaps. */
+	if (span)
+		*span = held;
+	return DAT_SUCCESS;
+}
+
+void dapl_ep_check_watermarks(struct dapl_ep *ep)
+{
+	DAPL_GUARD(&ep->receives.lock);
+	struct dapl_watermarks *const marks = &ep->watermarks;
+
+	if (!marks->set || dapl_queue_outstanding(&ep->receives) <= MIN(marks->soft, marks->hard))
+		return;
+
+	const uint32_t held = count_held(&ep->receives);
+
+	if (held > marks->soft) {
+		marks->soft = UNLIMITED;
+		/* DAT gives this reason no event number of its own. */
+		dapl_ia_report(ep->object.ia, DAT_ASYNC_ERROR_EP_BROKEN, ep,
+			       DAT_SRQ_SOFT_HIGH_WATERMARK_EVENT);
+	}
+	if (held > marks->hard && ep->state == DAT_EP_STATE_CONNECTED) {
+		dapl_log(DAPL_LOG_EP, "EP %p holds %u receives; its hard watermark is %u",
+			 (void *)ep, held, marks->hard);
+		ep->failed = true;
+		dapl_reactor_defer(&dapl_device_of(&ep->object)->reactor, &ep->failure_task);
+	}
+}
+
+static DAT_RETURN post_recv_and_check(DAT_EP_HANDLE handle, DAT_COUNT count,
+				      DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
+				      DAT_COMPLETION_FLAGS flags)
+{
+	const DAT_RETURN status = dapl_ep_post_recv(handle, count, segments, cookie, flags);
+
+	if (!status)
+		dapl_ep_check_watermarks(handle);
+	return status;
+}
+
+static void make_watching_table(void)
+{
+	watching_table = dapl_table;
+	watching_table.ep_post_recv_func = post_recv_and_check;
+}
+
+static void watch(struct dapl_ep *ep, uint32_t soft, uint32_t hard)
+{
+	const bool set = soft != UNLIMITED || hard != UNLIMITED;
+
+	pthread_once(&watching_table_once, make_watching_table);
+
+	DAPL_GUARD(&ep->receives.lock);
+
+	ep->watermarks = (struct dapl_watermarks){ .set = set, .soft = soft, .hard = hard };
+	/* A thread that is posting finds one table or the other, and the new one complete. */
+	__atomic_store_n(&ep->object.table, set ? &watching_table : &dapl_table, __ATOMIC_RELEASE);
+}
+
+DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT hard)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (!ep)
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (soft < 0 && soft != DAT_WATERMARK_INFINITE)
+		return DAPL_BAD_ARGUMENT(2);
+	if (hard < 0 && hard != DAT_WATERMARK_INFINITE)
+		return DAPL_BAD_ARGUMENT(3);
+	if (ep->config.srq && (soft >= 0 || hard >= 0))
+		return DAPL_NOT_SUPPORTED;
+	watch(ep, (uint32_t)soft, (uint32_t)hard);
+	dapl_ep_check_watermarks(ep);
+	return DAT_SUCCESS;
+}
