@@ -82,6 +82,8 @@ TEST(ended_connections_hold_no_descriptor)
 	int descriptors;
 
 	connect_and_free();
+	/* The first wait that has to sleep opens a descriptor, which the device keeps. */
+	expect_no_event(client.connect_evd);
 	descriptors = count_entries("/proc/self/fd", NULL);
 	for (int round = 0; round < 5; round++)
 		connect_and_free();
