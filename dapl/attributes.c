@@ -37,7 +37,6 @@ static const DAT_PROVIDER_ATTR common_attributes = {
 					  { 1, 1, 0, 1, 1, 0 },
 					  { 1, 1, 1, 1, 1, 0 },
 					  { 0, 0, 0, 0, 0, 0 } },
-	.rmr_scope_supported = DAT_RMR_SCOPE_PZ,
 	.ha_loadbalancing = DAT_HA_LB_NONE,
 };
 
@@ -134,6 +133,7 @@ static void describe_provider(const struct dapl_ia *ia, DAT_PROVIDER_ATTR *attri
 	attributes->rdma_read_lmr_rmr_context_exposure =
 		device->capabilities.reads_need_remote_write;
 	attributes->ep_recv_info_supported = EP_RECEIVES_ALLOCATED | EP_RECEIVES_SPAN;
+	attributes->rmr_scope_supported = device->capabilities.rmr_scope;
 	if (device->capabilities.limits.max_srqs) {
 		attributes->srq_supported = DAT_TRUE;
 		attributes->srq_ep_pz_difference_supported = DAT_TRUE;

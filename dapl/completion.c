@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The completions that are not ordinary: failed, hidden, shared, or of an IB extension. */
+/* The completions that are not ordinary: failed, hidden, shared, of an RMR or of an IB extension.
+ */
 #include "dapl/completion.h"
 
-#include "dapl/ep.h"
+#include "dapl/binding.h"
 #include "dapl/srq.h"
 
 static DAT_IB_EXT_TYPE extension_type(uint32_t operation)
@@ -62,6 +63,18 @@ static void note_failure(const struct dapl_evd *evd, struct dapl_completion *com
 		dapl_ep_note_failure(ep, completion->status);
 }
 
+static void take_invalidation(const struct dapl_evd *evd, const struct dapl_completion *completion,
+			      DAT_EVENT *event)
+{
+	DAT_DTO_COMPLETION_EVENT_DATA *const dto = &event->event_data.dto_completion_event_data;
+	struct dapl_ep *const ep = find_ep(evd, completion);
+
+	dto->operation = DAT_DTO_RECEIVE_WITH_INVALIDATE;
+	dto->rmr_context = completion->immediate;
+	if (ep)
+		dapl_binding_invalidated(ep, completion->immediate);
+}
+
 DAPL_NOINLINE bool dapl_complete(struct dapl_evd *evd, struct dapl_completion completion,
 				 DAT_EVENT *event)
 {
@@ -72,11 +85,18 @@ DAPL_NOINLINE bool dapl_complete(struct dapl_evd *evd, struct dapl_completion co
 
 	if (completion.status)
 		note_failure(evd, &completion);
-	if (!hidden) {
+	if (work->traits & DAPL_WORK_BIND) {
+		dapl_binding_complete(work->cookie.as_ptr, completion.status,
+				      hidden ? NULL : event);
+		if (!hidden)
+			event->evd_handle = evd;
+	} else if (!hidden) {
 		/* DAPL 2.1.10 names the SRQ where the EP is expected; consumers have adapted. */
 		dapl_event_describe(event, evd, shared ? (void *)work->srq : work->queue->ep,
 				    &completion);
-		if (completion.arrival || (work->traits & DAPL_WORK_EXTENSION))
+		if (completion.arrival == DAPL_SEND_WITH_INVALIDATE)
+			take_invalidation(evd, &completion, event);
+		else if (completion.arrival || (work->traits & DAPL_WORK_EXTENSION))
 			describe_extension(event, &completion);
 	}
 	if (shared)

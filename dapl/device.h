@@ -13,6 +13,7 @@ struct dapl_capabilities {
 	DAT_IA_ATTR limits;
 	bool immediates, atomics;
 	bool reads_need_remote_write;
+	DAT_RMR_SCOPE rmr_scope;
 	uint64_t node_guid;
 	uint8_t gid[16];
 	uint32_t mtu;

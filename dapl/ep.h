@@ -38,6 +38,9 @@ struct dapl_ep {
 	_Atomic DAT_EP_STATE state;
 	struct dapl_ep_config config;
 
+	/* Those that end with the connection. They belong to the IA's lock on bindings. */
+	LIST_HEAD(, dapl_binding) bindings;
+
 	struct dapl_timer timer;
 	struct dapl_drain drain;
 	struct dapl_watermarks watermarks;
@@ -135,6 +138,10 @@ DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT
 DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request *request,
 				DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
 				DAT_COMPLETION_FLAGS flags);
+
+/* An unbind has no window. */
+DAT_RETURN dapl_ep_post_bind(struct dapl_ep *ep, struct dapl_window *window, DAT_DTO_COOKIE cookie,
+			     DAT_COMPLETION_FLAGS flags);
 
 DAT_RETURN dapl_ep_post_send(DAT_EP_HANDLE handle, DAT_COUNT count, DAT_LMR_TRIPLET *segments,
 			     DAT_DTO_COOKIE cookie, DAT_COMPLETION_FLAGS flags);

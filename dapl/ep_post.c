@@ -34,7 +34,7 @@ static DAPL_COLD DAT_RETURN flush_at_once(struct dapl_queue *queue, DAT_DTO_COOK
 		.queue = queue,
 		.sequence = queue->posted,
 		.operation = operation,
-		.traits = traits_of(operation),
+		.traits = operation == DAT_DTO_BIND_MW ? DAPL_WORK_BIND : traits_of(operation),
 	};
 
 	if (dapl_evd_is_overfull(queue->evd, queue->depth))
@@ -164,6 +164,37 @@ DAPL_HOT DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request
 	if (!admit(&ep->requests, request, cookie, &refusal))
 		return refusal;
 	return submit_and_unlock(ep, request, cookie, flags);
+}
+
+/* Always signalled, so that the core learns when the window may be destroyed. */
+DAT_RETURN dapl_ep_post_bind(struct dapl_ep *ep, struct dapl_window *window, DAT_DTO_COOKIE cookie,
+			     DAT_COMPLETION_FLAGS flags)
+{
+	const bool fenced = flags & DAT_COMPLETION_BARRIER_FENCE_FLAG;
+	const struct dapl_request bind = request_for(DAT_DTO_BIND_MW, 0, NULL);
+	/* An unbind asks nothing of the device, but must complete in its turn. */
+	const struct dapl_request empty = { .operation = DAT_DTO_RDMA_WRITE,
+					    .signalled = true,
+					    .fenced = fenced };
+	DAT_RETURN refusal;
+
+	if (!admit(&ep->requests, &bind, cookie, &refusal))
+		return refusal;
+
+	struct dapl_work *const work = claim_slot(&ep->requests, cookie);
+
+	work->operation = bind.operation;
+	work->traits =
+		DAPL_WORK_BIND | (flags & DAT_COMPLETION_SUPPRESS_FLAG ? DAPL_WORK_SUPPRESSED : 0);
+	work->unsignalled = 0;
+
+	const int error = window ? dapl_qp_post_bind(ep->qp, work, window, fenced)
+				 : dapl_qp_post_request(ep->qp, work, &empty);
+
+	if (error)
+		return take_back_and_unlock(ep, false, error);
+	dapl_unlock(&ep->requests.lock);
+	return DAT_SUCCESS;
 }
 
 /* Each entry point has a general twin with the same arguments, which keeps the call a jump. */

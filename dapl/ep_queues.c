@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The life of an endpoint's queue pair and rings, from configuration to the last flush. */
+#include "dapl/binding.h"
 #include "dapl/ep.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
@@ -207,6 +208,7 @@ void dapl_ep_retire_qp(struct dapl_ep *ep)
 			await_flush(ep);
 		/* Some drivers discard a dying QP's completions, and others add to them. */
 		collect(ep);
+		dapl_bindings_end(ep);
 		dapl_qp_destroy(ep->qp);
 		ep->qp = NULL;
 		collect(ep);

@@ -9,6 +9,7 @@
 #include "dapl/lmr.h"
 #include "dapl/log.h"
 #include "dapl/pz.h"
+#include "dapl/rmr.h"
 #include "dapl/sp.h"
 #include "dapl/srq.h"
 
@@ -20,8 +21,9 @@ static const struct {
 	{ DAT_HANDLE_TYPE_PSP, dapl_sp_destroy },  { DAT_HANDLE_TYPE_RSP, dapl_sp_destroy },
 	{ DAT_HANDLE_TYPE_CSP, dapl_sp_destroy },  { DAT_HANDLE_TYPE_CR, dapl_cr_destroy },
 	{ DAT_HANDLE_TYPE_EP, dapl_ep_destroy },   { DAT_HANDLE_TYPE_SRQ, dapl_srq_destroy },
-	{ DAT_HANDLE_TYPE_LMR, dapl_lmr_destroy }, { DAT_HANDLE_TYPE_PZ, dapl_pz_destroy },
-	{ DAT_HANDLE_TYPE_EVD, dapl_evd_destroy }, { DAT_HANDLE_TYPE_CNO, dapl_cno_destroy },
+	{ DAT_HANDLE_TYPE_RMR, dapl_rmr_destroy }, { DAT_HANDLE_TYPE_LMR, dapl_lmr_destroy },
+	{ DAT_HANDLE_TYPE_PZ, dapl_pz_destroy },   { DAT_HANDLE_TYPE_EVD, dapl_evd_destroy },
+	{ DAT_HANDLE_TYPE_CNO, dapl_cno_destroy },
 };
 
 DAT_IA_HANDLE dapl_ia_handle(struct dapl_ia *ia)

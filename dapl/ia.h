@@ -13,6 +13,7 @@ struct dapl_ia {
 	struct dapl_evd *async_evd; /* may be shared with other IAs of the device */
 	LIST_ENTRY(dapl_ia) link;
 
+	struct dapl_lock bindings_lock;
 	struct dapl_lock objects_lock;
 	struct dapl_object_list objects[DAPL_OBJECT_TYPES];
 };

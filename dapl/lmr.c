@@ -171,6 +171,8 @@ DAT_RETURN dapl_lmr_free(DAT_LMR_HANDLE handle)
 
 	if (!lmr)
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_LMR);
+	if (lmr->bindings)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_LMR_IN_USE);
 
 	const int error = dapl_mr_deregister(lmr->mr);
 

@@ -7,7 +7,8 @@
 
 struct dapl_lmr {
 	struct dapl_object object;
-	struct dapl_pz *pz;
+	struct dapl_pz *_Atomic pz; /* set last, for whoever searches the IA's list */
+	atomic_size_t bindings;
 	struct dapl_mr *mr;
 	DAT_LMR_PARAM parameters;
 };

@@ -11,7 +11,7 @@
  *   the device's mutex      everything about connections and the life of objects
  *   an EP's request queue, then its receive queue
  *   an EVD, then the asynchronous EVD
- *   a CNO or an SRQ
+ *   a CNO, an SRQ or an IA's bindings
  *   the transport's own
  *   leaves                  deferred tasks, object lists and pools
  */

@@ -12,6 +12,7 @@ enum dapl_work_trait {
 	DAPL_WORK_MARKER = 1 << 1,     /* the core's own: never an event */
 	DAPL_WORK_EXTENSION = 1 << 2,
 	DAPL_WORK_SHARED = 1 << 3, /* an SRQ's, which completes out of order */
+	DAPL_WORK_BIND = 1 << 4,   /* its cookie is the binding */
 };
 
 struct dapl_work {

@@ -7,16 +7,9 @@
 #include "dapl/cr.h"
 #include "dapl/extension.h"
 #include "dapl/lmr.h"
+#include "dapl/rmr.h"
 #include "dapl/sp.h"
 #include "dapl/srq.h"
-
-/* For what the attributes say is missing. Every ABI lets a callee ignore its arguments. */
-static DAT_RETURN not_supported(void)
-{
-	return DAPL_NOT_SUPPORTED;
-}
-
-#define NOT_SUPPORTED(slot) .slot = (__typeof__(dapl_table.slot))(void (*)(void))not_supported
 
 const DAT_PROVIDER dapl_table = {
 	.device_name = "",
@@ -74,8 +67,8 @@ const DAT_PROVIDER dapl_table = {
 	.ep_recv_query_func = dapl_ep_recv_query,
 	.ep_set_watermark_func = dapl_ep_set_watermark,
 	.ep_common_connect_func = dapl_ep_common_connect,
-	NOT_SUPPORTED(ep_post_send_with_invalidate_func),
-	NOT_SUPPORTED(ep_post_rdma_read_to_rmr_func),
+	.ep_post_send_with_invalidate_func = dapl_ep_post_send_with_invalidate,
+	.ep_post_rdma_read_to_rmr_func = dapl_ep_post_rdma_read_to_rmr,
 
 	.lmr_create_func = dapl_lmr_create,
 	.lmr_query_func = dapl_lmr_query,
@@ -83,11 +76,11 @@ const DAT_PROVIDER dapl_table = {
 	.lmr_sync_rdma_read_func = dapl_lmr_sync,
 	.lmr_sync_rdma_write_func = dapl_lmr_sync,
 
-	NOT_SUPPORTED(rmr_create_func),
-	NOT_SUPPORTED(rmr_create_for_ep_func),
-	NOT_SUPPORTED(rmr_query_func),
-	NOT_SUPPORTED(rmr_bind_func),
-	NOT_SUPPORTED(rmr_free_func),
+	.rmr_create_func = dapl_rmr_create,
+	.rmr_create_for_ep_func = dapl_rmr_create_for_ep,
+	.rmr_query_func = dapl_rmr_query,
+	.rmr_bind_func = dapl_rmr_bind,
+	.rmr_free_func = dapl_rmr_free,
 
 	.psp_create_func = dapl_psp_create,
 	.psp_create_any_func = dapl_psp_create_any,

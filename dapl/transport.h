@@ -16,6 +16,7 @@
 struct dapl_nic; /* opened by the connection manager, which knows how dat.conf names it */
 struct dapl_pd;
 struct dapl_mr;
+struct dapl_window;
 struct dapl_cq;
 struct dapl_qp;
 struct dapl_shared_queue;
@@ -42,10 +43,28 @@ void dapl_pd_destroy(struct dapl_pd *pd);
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered);
 int dapl_mr_deregister(struct dapl_mr *mr);
 
+/* Windows on a region. One is bound once, by a post. */
+
+struct dapl_window_shape {
+	struct dapl_pd *pd;
+	struct dapl_mr *mr;
+	DAT_MEM_PRIV_FLAGS mr_privileges, privileges;
+	uint64_t address;
+	uint32_t length;
+	DAT_RMR_SCOPE scope;
+};
+
+int dapl_window_create(const struct dapl_window_shape *shape, struct dapl_window **created);
+/* Known once its bind is posted. */
+uint32_t dapl_window_key(const struct dapl_window *window);
+/* May hold an EVD's lock instead. A window of an EP's scope goes before its queue pair. */
+void dapl_window_destroy(struct dapl_window *window);
+
 /* Completion queues. */
 
 enum dapl_arrival {
 	DAPL_PLAIN,
+	DAPL_SEND_WITH_INVALIDATE,
 	DAPL_SEND_WITH_IMMEDIATE,
 	DAPL_WRITE_WITH_IMMEDIATE
 };
@@ -53,11 +72,11 @@ enum dapl_arrival {
 struct dapl_completion {
 	struct dapl_work *work;
 	DAT_DTO_COMPLETION_STATUS status;
-	uint32_t qp_number; /* only needed for a failure */
+	uint32_t qp_number; /* only needed for a failure or an invalidation */
 	/* The rest is for successful receives; arrival is DAPL_PLAIN for anything else. */
 	enum dapl_arrival arrival;
 	uint32_t length;
-	uint32_t immediate;
+	uint32_t immediate; /* or the key that was invalidated */
 };
 
 int dapl_cq_create(struct dapl_nic *nic, struct dapl_evd *evd, uint32_t entries,
@@ -70,7 +89,7 @@ void dapl_cq_destroy(struct dapl_cq *cq);
  */
 bool dapl_cq_is_stocked(const struct dapl_cq *cq);
 bool dapl_cq_restock(struct dapl_cq *cq);
-/* Gives the work of the first in stock. True if that is a success without an immediate. */
+/* Gives the work of the first in stock. True if that is a success of a plain arrival. */
 bool dapl_cq_peek(const struct dapl_cq *cq, const struct dapl_work **work);
 struct dapl_completion dapl_cq_take(struct dapl_cq *cq);
 int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries);
@@ -102,6 +121,7 @@ struct dapl_request {
 	/* DAT_DTO_SEND, _RDMA_WRITE, _RDMA_READ, or a DAT_IB_DTO_ that can be posted. */
 	uint16_t operation;
 	bool signalled, solicited, fenced;
+	bool invalidates; /* a send, the remote key */
 	uint32_t segment_count;
 	DAT_LMR_TRIPLET *segments;
 	uint64_t length;
@@ -126,6 +146,9 @@ void dapl_qp_destroy(struct dapl_qp *qp);
 /* These hold that queue's lock. The core has checked the depth and the number of segments. */
 int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 			 const struct dapl_request *request);
+/* Always signalled. */
+int dapl_qp_post_bind(struct dapl_qp *qp, struct dapl_work *work, struct dapl_window *window,
+		      bool fenced);
 int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRIPLET *segments,
 			 uint32_t count);
 

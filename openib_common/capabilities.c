@@ -64,6 +64,20 @@ static DAT_IA_ATTR describe_limits(const struct dapl_nic *nic)
 	};
 }
 
+static void describe_windows(const struct ibv_device_attr *device,
+			     struct dapl_capabilities *capabilities)
+{
+	const bool type_1 = device->device_cap_flags & IBV_DEVICE_MEM_WINDOW;
+	const bool type_2 = device->device_cap_flags &
+			    (IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B);
+
+	capabilities->limits.max_rmrs = type_1 || type_2 ? device->max_mw : 0;
+	if (type_2)
+		capabilities->rmr_scope = type_1 ? DAT_RMR_SCOPE_ANY : DAT_RMR_SCOPE_EP;
+	else
+		capabilities->rmr_scope = DAT_RMR_SCOPE_PZ;
+}
+
 void verbs_describe(const struct dapl_nic *nic, struct dapl_capabilities *capabilities)
 {
 	const bool iwarp = verbs_is_iwarp(nic);
@@ -78,6 +92,7 @@ void verbs_describe(const struct dapl_nic *nic, struct dapl_capabilities *capabi
 		.port = nic->port,
 		.port_state = port_state_name(nic->port_attributes.state),
 	};
+	describe_windows(&nic->attributes, capabilities);
 	describe_identity(nic, &capabilities->limits);
 	memcpy(capabilities->gid, nic->gid.raw, sizeof(capabilities->gid));
 }

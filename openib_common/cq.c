@@ -4,6 +4,12 @@
 
 #include "dapl/log.h"
 
+/*
+ * Soft-RoCE hands over the kernel's own flag for an invalidation, whose bit is that of a good
+ * checksum here. No device reports checksums on a reliable connection.
+ */
+#define WITH_INVALIDATE (IBV_WC_WITH_INV | IBV_WC_IP_CSUM_OK)
+
 /* The EVD cannot be freed until the event is acknowledged. */
 static bool deliver_one(struct verbs_channel *channel)
 {
@@ -188,7 +194,8 @@ static inline struct dapl_work *work_of(const struct ibv_wc *wc)
 bool dapl_cq_peek(const struct dapl_cq *cq, const struct dapl_work **work)
 {
 	*work = work_of(cq->next);
-	return cq->next->status == IBV_WC_SUCCESS && !(cq->next->wc_flags & IBV_WC_WITH_IMM);
+	return cq->next->status == IBV_WC_SUCCESS &&
+	       !(cq->next->wc_flags & (IBV_WC_WITH_IMM | WITH_INVALIDATE));
 }
 
 struct dapl_completion dapl_cq_take(struct dapl_cq *cq)
@@ -204,6 +211,10 @@ struct dapl_completion dapl_cq_take(struct dapl_cq *cq)
 		completion.arrival = wc->opcode == IBV_WC_RECV ? DAPL_SEND_WITH_IMMEDIATE
 							       : DAPL_WRITE_WITH_IMMEDIATE;
 		completion.immediate = wc->imm_data;
+	} else if ((wc->wc_flags & WITH_INVALIDATE) && wc->opcode == IBV_WC_RECV) {
+		completion.arrival = DAPL_SEND_WITH_INVALIDATE;
+		completion.immediate = wc->invalidated_rkey;
+		completion.qp_number = wc->qp_num;
 	}
 	return completion;
 }

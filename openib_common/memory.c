@@ -4,16 +4,27 @@
 
 int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd)
 {
-	*pd = (struct dapl_pd *)ibv_alloc_pd(nic->context);
-	return *pd ? 0 : errno;
+	struct ibv_pd *const domain = ibv_alloc_pd(nic->context);
+
+	if (!domain)
+		return errno;
+	*pd = malloc(sizeof(**pd));
+	if (!*pd) {
+		ibv_dealloc_pd(domain);
+		return ENOMEM;
+	}
+	**pd = (struct dapl_pd){ .pd = domain,
+				 .has_windows = nic->device->capabilities.limits.max_rmrs };
+	return 0;
 }
 
 void dapl_pd_destroy(struct dapl_pd *pd)
 {
 	ibv_dealloc_pd(verbs_pd(pd));
+	free(pd);
 }
 
-static unsigned int access_flags(unsigned int privileges)
+unsigned int verbs_access(unsigned int privileges)
 {
 	unsigned int access = 0;
 
@@ -31,9 +42,16 @@ static unsigned int access_flags(unsigned int privileges)
 
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
 {
+	unsigned int access = verbs_access(region->mem_priv);
+
+	/* Linux pins a region that takes windows for writing, which constant memory would refuse.
+	 */
+	if (pd->has_windows && (access & IBV_ACCESS_LOCAL_WRITE))
+		access |= IBV_ACCESS_MW_BIND;
+
 	struct ibv_mr *const mr =
 		ibv_reg_mr(verbs_pd(pd), (void *)(uintptr_t)region->registered_address,
-			   region->length, access_flags(region->mem_priv));
+			   region->length, access);
 
 	if (!mr)
 		return errno;

@@ -1,14 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The transport's protection domains and regions are those of verbs, under other names. */
+/* Protection domains, and regions, which are those of verbs under another name. */
 #ifndef OPENIB_MEMORY_H
 #define OPENIB_MEMORY_H
 
 #include "openib_common/nic.h"
 
-static inline struct ibv_pd *verbs_pd(struct dapl_pd *pd)
+struct dapl_pd {
+	struct ibv_pd *pd;
+	bool has_windows;
+};
+
+static inline struct ibv_pd *verbs_pd(const struct dapl_pd *pd)
 {
-	return (struct ibv_pd *)pd;
+	return pd->pd;
 }
+
+/* The access flags for DAT_MEM_PRIV_FLAGS. */
+unsigned int verbs_access(unsigned int privileges);
 
 _Static_assert(sizeof(DAT_LMR_TRIPLET) == sizeof(struct ibv_sge) &&
 		       offsetof(DAT_LMR_TRIPLET, virtual_address) ==

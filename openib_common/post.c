@@ -33,7 +33,9 @@ static inline bool describe(struct ibv_send_wr *wr, const struct dapl_request *r
 {
 	switch (request->operation) {
 	case DAT_DTO_SEND:
-		wr->opcode = IBV_WR_SEND;
+		wr->opcode = request->invalidates ? IBV_WR_SEND_WITH_INV : IBV_WR_SEND;
+		if (request->invalidates)
+			wr->invalidate_rkey = request->remote_key;
 		return true;
 	case DAT_DTO_RDMA_WRITE:
 		describe_remote(wr, IBV_WR_RDMA_WRITE, request);

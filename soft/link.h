@@ -26,6 +26,7 @@ enum soft_flag {
 	SOFT_LAST = 1 << 1,
 	SOFT_SOLICITED = 1 << 2,
 	SOFT_IMMEDIATE_FOLLOWS = 1 << 3, /* so the last frame of this write ends no request */
+	SOFT_INVALIDATES = 1 << 4,	 /* a send, its key */
 };
 
 /* A piece of a message. Either end may cut a frame into smaller ones. */

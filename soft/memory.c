@@ -71,6 +71,25 @@ static bool publish(struct dapl_nic *nic, struct dapl_mr *mr)
 	return true;
 }
 
+/* Random, so that a key cannot be guessed, and a freed one is no better than a guess. */
+int soft_issue_key(struct dapl_nic *nic, struct dapl_mr *mr)
+{
+	do {
+		if (getrandom(&mr->key, sizeof(mr->key), 0) < 0 && errno != EINTR)
+			return errno;
+	} while (!publish(nic, mr));
+	return 0;
+}
+
+void soft_withdraw_key(struct dapl_nic *nic, const struct dapl_mr *mr)
+{
+	struct dapl_mr **link = soft_bucket(nic, mr->key);
+
+	while (*link != mr)
+		link = &(*link)->next;
+	*link = mr->next;
+}
+
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
 {
 	const bool writing =
@@ -89,22 +108,19 @@ int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr *
 		.length = region->length,
 		.pd = pd,
 	};
-	/* Random, so that a key cannot be guessed, and a freed one is no better than a guess. */
-	do {
-		if (getrandom(&mr->key, sizeof(mr->key), 0) < 0 && errno != EINTR) {
-			const int error = errno;
 
-			free(mr);
-			return error;
-		}
-	} while (!publish(pd->nic, mr));
+	const int error = soft_issue_key(pd->nic, mr);
 
+	if (error) {
+		free(mr);
+		return error;
+	}
 	region->lmr_context = region->rmr_context = mr->key;
 	*registered = mr;
 	return 0;
 }
 
-static bool recall(struct dapl_nic *nic, uint32_t key)
+bool soft_recall(struct dapl_nic *nic, uint32_t key)
 {
 	bool recalled = true;
 
@@ -118,16 +134,13 @@ static bool recall(struct dapl_nic *nic, uint32_t key)
 int dapl_mr_deregister(struct dapl_mr *mr)
 {
 	struct dapl_nic *const nic = mr->pd->nic;
-	struct dapl_mr **link = soft_bucket(nic, mr->key);
 
 	soft_lock(nic);
-	if (!recall(nic, mr->key)) {
+	if (!soft_recall(nic, mr->key)) {
 		soft_unlock(nic);
 		return EBUSY;
 	}
-	while (*link != mr)
-		link = &(*link)->next;
-	*link = mr->next;
+	soft_withdraw_key(nic, mr);
 	soft_unlock(nic);
 	free(mr);
 	return 0;

@@ -27,14 +27,20 @@ DAPL_INLINE struct dapl_mr **soft_bucket(struct dapl_nic *nic, uint32_t key)
 	return &nic->regions[key % SOFT_KEY_BUCKETS];
 }
 
-DAPL_INLINE const struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint32_t key)
+DAPL_INLINE struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint32_t key)
 {
-	const struct dapl_mr *mr = *soft_bucket(nic, key);
+	struct dapl_mr *mr = *soft_bucket(nic, key);
 
 	while (mr && mr->key != key)
 		mr = mr->next;
 	return mr;
 }
+
+/* Holds no lock. Returns 0 or an errno value. */
+int soft_issue_key(struct dapl_nic *nic, struct dapl_mr *mr);
+/* Stops every link's use of a key. False if a peer will not let go. */
+bool soft_recall(struct dapl_nic *nic, uint32_t key);
+void soft_withdraw_key(struct dapl_nic *nic, const struct dapl_mr *mr);
 
 /* 0 if the access is allowed. */
 DAPL_INLINE enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, uint64_t address,

@@ -36,6 +36,7 @@ static const struct dapl_capabilities capabilities = {
 		.max_lmrs = MAX_OBJECTS,
 		.max_lmr_block_size = UINT32_MAX,
 		.max_lmr_virtual_address = UINTPTR_MAX,
+		.max_rmrs = MAX_OBJECTS,
 		.max_rmr_target_address = UINTPTR_MAX,
 		.max_pzs = MAX_OBJECTS,
 		.max_message_size = SOFT_MAX_MESSAGE,
@@ -46,6 +47,7 @@ static const struct dapl_capabilities capabilities = {
 	},
 	.immediates = true,
 	.atomics = true,
+	.rmr_scope = DAT_RMR_SCOPE_ANY,
 	/* Nothing here has an MTU, but consumers size their buffers by it. */
 	.mtu = 4096,
 	.port = 1,

@@ -43,6 +43,7 @@ int dapl_qp_create(struct dapl_nic *nic, struct dapl_ep *ep, const struct dapl_q
 		return ENOMEM;
 	qp->nic = nic;
 	qp->pd = shape->pd;
+	qp->own_zone.nic = nic;
 	qp->ep = ep;
 	qp->number = ++nic->last_qp_number;
 	qp->requester.cq = shape->request_cq;
@@ -134,7 +135,7 @@ DAPL_COLD void soft_fault(struct dapl_qp *qp, enum soft_fault fault, const struc
 {
 	static const char *const causes[] = {
 		[SOFT_BAD_KEY] = "used a key that is not registered",
-		[SOFT_BAD_ZONE] = "used a key of another protection zone",
+		[SOFT_BAD_ZONE] = "used a key of another protection zone or scope",
 		[SOFT_BAD_RANGE] = "reached outside a region",
 		[SOFT_BAD_RIGHTS] = "lacks the right to a region",
 		[SOFT_TOO_LONG] = "sent more than the receive holds",

@@ -99,6 +99,8 @@ struct dapl_qp {
 	bool starved, lending, bloated, recently_bloated;
 	TAILQ_ENTRY(dapl_qp) starved_link, lending_link, bloated_link;
 
+	struct dapl_pd own_zone; /* of the windows that only its peer may use */
+
 	/* What the reactor tells the core, once the connection has ended. */
 	struct dapl_ep *ep;
 	struct dapl_connection *connection;

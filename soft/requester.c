@@ -9,7 +9,7 @@ static struct soft_frame frame_for(const struct soft_request *request, uint32_t 
 		.kind = request->kind,
 		.flags = request->flags,
 		/* An empty request touches no memory. */
-		.key = request->length ? request->key : 0,
+		.key = request->length || (request->flags & SOFT_INVALIDATES) ? request->key : 0,
 		.length = request->length - offset,
 		.address = request->length ? request->address + offset : 0,
 	};
@@ -199,6 +199,7 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 	kept->kind = kind_of(request->operation);
 	kept->flags =
 		SOFT_LAST | (request->solicited ? SOFT_SOLICITED : 0) |
+		(request->invalidates ? SOFT_INVALIDATES : 0) |
 		(request->operation == DAT_IB_DTO_RDMA_WRITE_IMMED ? SOFT_IMMEDIATE_FOLLOWS : 0);
 	kept->signalled = request->signalled;
 	kept->unanswered = kept->kind >= SOFT_READ;

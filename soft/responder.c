@@ -55,6 +55,33 @@ static DAPL_COLD void fail_receive(struct dapl_qp *qp, const struct soft_receive
 	soft_fault(qp, fault, frame);
 }
 
+/* The peer may invalidate only a window in the queue pair's own zone, which it then leaves. */
+DAPL_INLINE enum soft_fault check_invalidation(const struct dapl_qp *qp,
+					       const struct soft_frame *frame)
+{
+	if (likely(!(frame->flags & SOFT_INVALIDATES)))
+		return 0;
+
+	const struct dapl_mr *const region = soft_find_region(qp->nic, frame->key);
+
+	if (!region)
+		return SOFT_BAD_KEY;
+	return region->pd == &qp->own_zone ? 0 : SOFT_BAD_ZONE;
+}
+
+DAPL_INLINE void finish_send(struct dapl_qp *qp, const struct soft_receive *receive,
+			     const struct soft_frame *frame)
+{
+	struct dapl_completion completion = { .length = qp->responder.offset + frame->size };
+
+	if (unlikely(frame->flags & SOFT_INVALIDATES)) {
+		soft_find_region(qp->nic, frame->key)->pd = NULL;
+		completion.arrival = DAPL_SEND_WITH_INVALIDATE;
+		completion.immediate = frame->key;
+	}
+	complete_receive(qp, receive, completion, frame->flags & SOFT_SOLICITED);
+}
+
 DAPL_INLINE bool execute_send(struct dapl_qp *qp, const struct soft_frame *frame,
 			      const void *payload)
 {
@@ -69,16 +96,17 @@ DAPL_INLINE bool execute_send(struct dapl_qp *qp, const struct soft_frame *frame
 
 	if (unlikely(!receive))
 		return false;
-	if (unlikely(!fits(responder, receive, frame))) {
-		fail_receive(qp, receive, frame, SOFT_TOO_LONG);
+
+	const enum soft_fault fault =
+		fits(responder, receive, frame) ? check_invalidation(qp, frame) : SOFT_TOO_LONG;
+
+	if (unlikely(fault)) {
+		fail_receive(qp, receive, frame, fault);
 	} else if (unlikely(!soft_scatter(responder->receives->pd, receive->segments,
 					  responder->offset, payload, frame->size))) {
 		fail_receive(qp, receive, frame, SOFT_OWN_FAULT);
 	} else if (likely(frame->flags & SOFT_LAST)) {
-		complete_receive(
-			qp, receive,
-			(struct dapl_completion){ .length = responder->offset + frame->size },
-			frame->flags & SOFT_SOLICITED);
+		finish_send(qp, receive, frame);
 	} else {
 		keep_landing(responder, receive);
 		responder->offset += frame->size;
@@ -124,14 +152,22 @@ static bool execute_immediate(struct dapl_qp *qp, const struct soft_frame *frame
 	return receive;
 }
 
+DAPL_INLINE enum soft_fault check_access(const struct dapl_qp *qp, const struct soft_frame *frame,
+					 uint64_t length, uint32_t right)
+{
+	const enum soft_fault fault = soft_check(qp->pd, frame->key, frame->address, length, right);
+
+	if (likely(fault != SOFT_BAD_ZONE))
+		return fault;
+	return soft_check(&qp->own_zone, frame->key, frame->address, length, right);
+}
+
 /* All that is known to be left of the write, so that a bad one touches nothing. */
 DAPL_INLINE enum soft_fault check_write(const struct dapl_qp *qp, const struct soft_frame *frame)
 {
 	const uint32_t length = MAX(frame->size, frame->length);
 
-	return length ? soft_check(qp->pd, frame->key, frame->address, length,
-				   DAT_MEM_PRIV_REMOTE_WRITE_FLAG)
-		      : 0;
+	return length ? check_access(qp, frame, length, DAT_MEM_PRIV_REMOTE_WRITE_FLAG) : 0;
 }
 
 DAPL_INLINE void execute_write(struct dapl_qp *qp, const struct soft_frame *frame,
@@ -147,9 +183,9 @@ DAPL_INLINE void execute_write(struct dapl_qp *qp, const struct soft_frame *fram
 
 static enum soft_fault check_read(const struct dapl_qp *qp, const struct soft_frame *question)
 {
-	return question->length ? soft_check(qp->pd, question->key, question->address,
-					     question->length, DAT_MEM_PRIV_REMOTE_READ_FLAG)
-				: 0;
+	return question->length
+		       ? check_access(qp, question, question->length, DAT_MEM_PRIV_REMOTE_READ_FLAG)
+		       : 0;
 }
 
 /* Leaves the old value as the first operand. */
@@ -157,8 +193,8 @@ static enum soft_fault perform_atomic(const struct dapl_qp *qp, struct soft_fram
 {
 	uint64_t *const target = (uint64_t *)(void *)soft_pointer(question->address);
 	uint64_t *const operands = question->operands;
-	const enum soft_fault fault = soft_check(qp->pd, question->key, question->address,
-						 sizeof(*target), DAT_IB_MEM_PRIV_REMOTE_ATOMIC);
+	const enum soft_fault fault =
+		check_access(qp, question, sizeof(*target), DAT_IB_MEM_PRIV_REMOTE_ATOMIC);
 
 	if (fault || question->address % sizeof(*target))
 		return fault ?: SOFT_BAD_RANGE;
@@ -236,7 +272,7 @@ static struct soft_sink find_request_sink(struct dapl_qp *qp, const struct soft_
 
 	if (receive)
 		keep_landing(responder, receive);
-	if (!receive || !fits(responder, receive, frame))
+	if (!receive || !fits(responder, receive, frame) || check_invalidation(qp, frame))
 		return (struct soft_sink){};
 	return soft_locate(responder->receives->pd, receive->segments, responder->offset,
 			   DAT_MEM_PRIV_LOCAL_WRITE_FLAG);

@@ -42,7 +42,10 @@ static enum rdmap_opcode encode_body(const struct soft_frame *frame, struct iwar
 	switch (frame->kind) {
 	case SOFT_SEND:
 		header->untagged.offset = htobe32((uint32_t)frame->address);
-		return solicited ? RDMAP_SEND_SOLICITED : RDMAP_SEND;
+		if (!(frame->flags & SOFT_INVALIDATES))
+			return solicited ? RDMAP_SEND_SOLICITED : RDMAP_SEND;
+		header->untagged.key = htobe32(frame->key);
+		return solicited ? RDMAP_SEND_SOLICITED_INVALIDATE : RDMAP_SEND_INVALIDATE;
 	case SOFT_WRITE:
 	case SOFT_READ_DATA:
 		header->tagged =
@@ -111,9 +114,15 @@ static bool decode_body(const struct iwarp_header *header, struct soft_frame *fr
 {
 	const uint8_t opcode = header->rdmap & RDMAP_OPCODE_MASK;
 
-	if (opcode == RDMAP_SEND_SOLICITED || opcode == RDMAP_IMMEDIATE_SOLICITED)
+	if (opcode == RDMAP_SEND_SOLICITED || opcode == RDMAP_SEND_SOLICITED_INVALIDATE ||
+	    opcode == RDMAP_IMMEDIATE_SOLICITED)
 		frame->flags |= SOFT_SOLICITED;
 	switch (opcode) {
+	case RDMAP_SEND_INVALIDATE:
+	case RDMAP_SEND_SOLICITED_INVALIDATE:
+		frame->flags |= SOFT_INVALIDATES;
+		frame->key = be32toh(header->untagged.key);
+		__attribute__((fallthrough));
 	case RDMAP_SEND:
 	case RDMAP_SEND_SOLICITED:
 		frame->kind = SOFT_SEND;

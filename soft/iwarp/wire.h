@@ -32,7 +32,9 @@ enum rdmap_opcode {
 	RDMAP_READ_REQUEST = 1,
 	RDMAP_READ_RESPONSE = 2,
 	RDMAP_SEND = 3,
+	RDMAP_SEND_INVALIDATE = 4,
 	RDMAP_SEND_SOLICITED = 5,
+	RDMAP_SEND_SOLICITED_INVALIDATE = 6,
 	RDMAP_TERMINATE = 7,
 	RDMAP_IMMEDIATE = 8,
 	RDMAP_IMMEDIATE_SOLICITED = 9,
@@ -70,7 +72,7 @@ struct ddp_tagged {
 } IWARP_PACKED;
 
 struct ddp_untagged {
-	__be32 reserved;
+	__be32 key; /* that a send invalidates */
 	__be32 queue;
 	__be32 message; /* counted from 1 in each queue */
 	__be32 offset;
@@ -170,6 +172,8 @@ static inline uint32_t iwarp_header_size(uint8_t opcode)
 		[RDMAP_READ_RESPONSE] = IWARP_TAGGED_SIZE,
 		[RDMAP_SEND] = IWARP_UNTAGGED_SIZE,
 		[RDMAP_SEND_SOLICITED] = IWARP_UNTAGGED_SIZE,
+		[RDMAP_SEND_INVALIDATE] = IWARP_UNTAGGED_SIZE,
+		[RDMAP_SEND_SOLICITED_INVALIDATE] = IWARP_UNTAGGED_SIZE,
 		[RDMAP_TERMINATE] = IWARP_UNTAGGED_SIZE,
 		[RDMAP_READ_REQUEST] = IWARP_UNTAGGED_SIZE + sizeof(struct rdmap_read),
 		[RDMAP_IMMEDIATE] = IWARP_UNTAGGED_SIZE + sizeof(struct rdmap_immediate),

@@ -166,7 +166,7 @@ limits() {
 		pair_expect refusal 'refused with DAT_INSUFFICIENT_RESOURCES'
 }
 
-# All 35 cases, but that on RMRs where the adapter has none.
+# All 35 cases. An adapter without RMRs skips one.
 functions() {
 	start all ours -T F -D "$pair_ia" -f all && passes all &&
 		pair_expect all '^Result: PASS$' 34 && pair_expect all '^Result: ' 35

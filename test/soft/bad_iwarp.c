@@ -6,6 +6,8 @@
 enum cause {
 	READ_KEY = 0x0100,
 	READ_RANGE = 0x0101,
+	UNKNOWN_KEY = READ_KEY,
+	OTHER_SCOPE = 0x0103,
 	MALFORMED = 0x02ff,
 	WRITE_KEY = 0x1100,
 	WRITE_RANGE = 0x1101,
@@ -51,6 +53,7 @@ static void send_bad_frame(struct frame frame, enum cause cause)
 	}
 
 #define A_SEND untagged_frame(SEND, 1, NULL, 8)
+#define AN_INVALIDATION untagged_frame(SEND_INVALIDATE, 1, NULL, 8)
 #define A_WRITE write_to_slot(0, NULL, 8)
 #define A_READ read_of_slot(0, 1, 8)
 
@@ -62,7 +65,6 @@ BAD_FRAME(a_read_with_a_payload, untagged_frame(READ_REQUEST, 1, NULL, 32), MALF
 BAD_FRAME(a_wrong_ddp_version, with(A_SEND, AT_DDP, 1, LAST | 2), MALFORMED)
 BAD_FRAME(a_wrong_rdmap_version, with(A_SEND, AT_RDMAP, 1, 2 << 6 | SEND), MALFORMED)
 BAD_FRAME(an_unknown_opcode, with(A_SEND, AT_RDMAP, 1, 1 << 6 | 15), MALFORMED)
-BAD_FRAME(a_send_that_invalidates, untagged_frame(SEND_INVALIDATE, 1, NULL, 8), MALFORMED)
 BAD_FRAME(a_tagged_send, with(A_SEND, AT_DDP, 1, TAGGED | LAST | 1), MALFORMED)
 BAD_FRAME(an_untagged_write, with(A_WRITE, AT_DDP, 1, LAST | 1), MALFORMED)
 BAD_FRAME(a_send_on_the_wrong_queue, with(A_SEND, AT_QUEUE, 4, 1), MALFORMED)
@@ -83,6 +85,9 @@ BAD_FRAME(an_unasked_atomic_response, untagged_frame(ATOMIC_RESPONSE, 1, NULL, 1
 BAD_FRAME(a_send_longer_than_its_receive, untagged_frame(SEND, 1, NULL, 65), TOO_LONG)
 BAD_FRAME(a_write_with_a_wrong_key, with(A_WRITE, AT_KEY, 4, victim.memory.remote_key ^ 1),
 	  WRITE_KEY)
+BAD_FRAME(an_invalidation_of_key_zero, AN_INVALIDATION, UNKNOWN_KEY)
+BAD_FRAME(an_invalidation_of_an_lmr, with(AN_INVALIDATION, AT_KEY, 4, victim.memory.remote_key),
+	  OTHER_SCOPE)
 BAD_FRAME(a_write_past_the_end, write_to_slot(SLOTS - 2, NULL, 2 * SLOT_SIZE + 1), WRITE_RANGE)
 BAD_FRAME(a_write_that_wraps_round, with(A_WRITE, AT_ADDRESS, 8, UINT64_MAX - 3), WRITE_RANGE)
 BAD_FRAME(a_read_with_key_zero, with(A_READ, AT_SOURCE_KEY, 4, 0), READ_KEY)
