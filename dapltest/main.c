@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* dapltest: tests and measures a DAT adapter, alone or against a peer. */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -76,8 +75,8 @@ int main(int argc, char **argv)
 	}
 	script_free(&script);
 
-	/* Ending by the signal lets a calling script stop too. The handler is gone by now. */
+	/* Ending by the signal lets a calling script stop too. */
 	if (process_stop_signal())
-		raise(process_stop_signal());
+		process_end_by(process_stop_signal());
 	return status;
 }

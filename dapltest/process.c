@@ -8,19 +8,33 @@
 #include <sys/resource.h>
 
 #include "command.h"
+#include "util.h"
+
+/* timeout, sudo and job launchers can deliver one request to stop several times in a row. */
+#define REPEAT_NS NS_PER_S
 
 static atomic_int stop_signal;
+static _Atomic uint64_t first_signal_ns;
+
+void process_end_by(int number)
+{
+	signal(number, SIG_DFL);
+	raise(number);
+}
 
 static void note_signal(int number)
 {
-	atomic_store(&stop_signal, number);
+	uint64_t now = now_ns(), first = 0;
+
+	if (atomic_compare_exchange_strong(&first_signal_ns, &first, now))
+		atomic_store(&stop_signal, number);
+	else if (now > first + REPEAT_NS)
+		process_end_by(number);
 }
 
 void process_prepare(void)
 {
-	/* The same signal a second time ends the process at once. */
-	const struct sigaction stop = { .sa_handler = note_signal,
-					.sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
+	const struct sigaction stop = { .sa_handler = note_signal, .sa_flags = SA_RESTART };
 	struct rlimit files;
 
 	sigaction(SIGINT, &stop, NULL);

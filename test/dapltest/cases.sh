@@ -117,6 +117,16 @@ interrupted() {
 		pair_expect server '^DT_cs_Server .*Exiting'
 }
 
+# As from timeout(1), which signals its child and then the whole group.
+interrupted_repeatedly() {
+	local server count
+	serve server ours && server=$(process_id server) || return
+	for ((count = 0; count < 1000; count++)); do
+		kill -TERM "$server" 2>/dev/null || break
+	done
+	pair_wait server 143 && pair_expect server '^DT_cs_Server .*Exiting'
+}
+
 sweep_against_server() {
 	serve server ours &&
 		client polling ours B -V --sizes 1,4K:8K --time 0.06 --idle 3 &&
@@ -194,6 +204,7 @@ check_dapltest_itself() {
 	pair_check "$1: a stalled client times out, and holds up no other" stalled_client
 	pair_check "$1: a malformed command is refused with its reason" malformed_clients
 	pair_check "$1: client and server stop cleanly on a signal" interrupted
+	pair_check "$1: a burst of signals is one request to stop" interrupted_repeatedly
 	pair_check "$1: a terminal shows progress" progress
 	pair_check "$1: an IPv6 address is handed to the provider" ipv6_reaches_the_provider
 }
