@@ -2,6 +2,7 @@
 /* Chooses, opens and describes the interface adapter. */
 #include "adapter.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,16 +76,29 @@ static bool open_first_listed(struct adapter *adapter)
 	return opened;
 }
 
+/* Looked up at run time, so that this program also runs on OFED DAPL's libdat2, which lacks it. */
+static const char *explain_failed_open(void)
+{
+	const char *(*failure_reason)(const char **cause, const char **remedy) =
+		dlsym(RTLD_DEFAULT, "dat_failure_reason");
+
+	return failure_reason ? failure_reason(NULL, NULL) : "";
+}
+
 bool adapter_choose(struct adapter *adapter, const char *name, char reason[REASON_SIZE])
 {
 	DAT_RETURN status;
+	const char *why;
 
 	if (!*name && open_first_listed(adapter))
 		return true;
 	status = adapter_try(adapter, *name ? name : SOFTWARE_ADAPTER);
-	return status == DAT_SUCCESS || refuse(reason, "Could not open %s%s (%s)",
-					       *name ? "" : "any adapter of dat.conf, nor ",
-					       adapter->name, return_name(status).text);
+	if (status == DAT_SUCCESS)
+		return true;
+	why = explain_failed_open();
+	return refuse(reason, "Could not open %s%s (%s)%s%s",
+		      *name ? "" : "any adapter of dat.conf, nor ", adapter->name,
+		      return_name(status).text, *why ? ": " : "", why);
 }
 
 void adapter_announce(const struct adapter *adapter)

@@ -5,7 +5,7 @@ DAPLTEST := $(BUILD)/bin/dapltest
 $(DAPLTEST): $(call objects,dapltest) $(LIBDAT)
 	$(link_program)
 # Link-time optimisation puts the posts and polls inside the sweep's loops.
-$(DAPLTEST): private EXTRA_LIBS := $(LTO) -ljansson
+$(DAPLTEST): private EXTRA_LIBS := $(LTO) -ljansson -ldl
 $(call objects,dapltest): private EXTRA_FLAGS := $(LTO)
 
 .PHONY: install-dapltest

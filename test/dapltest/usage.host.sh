@@ -79,6 +79,9 @@ for test in S L 'F -f PZ Case1' 'Q -s h' 'P -s h RW' "T -s h ${pair[*]}" B; do
 		'Test Error: Could not open absent (DAT_PROVIDER_NOT_FOUND' -D absent -T "${words[@]}"
 done
 
+tap_check 'an absent adapter, of which the library says nothing, is explained' gives 1 \
+	'(DAT_PROVIDER_NOT_FOUND): this host has no interface named absent0' -T L -D ofa-v2-soft-absent0
+
 tap_check 'control characters do not reach the terminal' \
 	gives 1 'open é\x1b[2J\x0a\x9b (' -T L -D $'é\e[2J\n\xc2\x9b'
 
