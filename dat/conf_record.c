@@ -178,6 +178,14 @@ static void take_field(struct dat_conf_parser *parser)
 		take_word(parser, field);
 }
 
+/* After a continuation. Field 8 may be left out, so a word in its place starts the next entry. */
+static bool is_complete(const struct dat_conf_parser *parser)
+{
+	if (parser->field_count == FIELD_COUNT - 1 && parser->fields[FIELD_IA_PARAMS].quoted)
+		return parser->next[strspn(parser->next, " \t")] != '"';
+	return parser->field_count >= FIELD_COUNT;
+}
+
 bool dat_conf_next_record(struct dat_conf_parser *parser)
 {
 	if (parser->next == parser->end)
@@ -196,7 +204,7 @@ bool dat_conf_next_record(struct dat_conf_parser *parser)
 			parser->next++;
 		else if (!take_continuation(parser))
 			take_field(parser);
-		else if (parser->field_count >= FIELD_COUNT)
+		else if (is_complete(parser))
 			return true; /* a stray backslash must not swallow the next entry */
 	}
 	finish_line(parser);

@@ -67,6 +67,10 @@ static struct sample samples[] = {
 		    "\"\"") "bad"),
 	  "a b z", "warning 2 error 7", "continued" },
 	{ "stray backslash", TEXT(AMID(LINE("b") " \\")), "a b z", "warning 2", "continued" },
+	{ "stray backslash after seven fields", TEXT(AMID("b" MIDDLE "\"ib0 0\" \\")), "a b z",
+	  "warning 2 warning 2", "continued" },
+	{ "field 8 on a continued line", TEXT(AMID("b" MIDDLE "\"ib0 0\" \\\n \"\"")), "a b z",
+	  "warning 2", "continued" },
 	{ "other APIs",
 	  TEXT("a u1.2 nonthreadsafe default libp.so.2 dapl.1.2 \"ib0 0\" \"\"\n"
 	       "b k2.0 nonthreadsafe default libp.so.2 dapl.2.0 \"ib0 0\" \"\""),
