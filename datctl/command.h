@@ -5,6 +5,10 @@
 
 #include "datctl/text.h"
 
+enum {
+	EXIT_USAGE = 2
+};
+
 struct options {
 	const char *name;   /* of an adapter, or null */
 	const char *output; /* a file, or null */

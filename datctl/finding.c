@@ -47,8 +47,10 @@ void set_source(json_t *object)
 {
 	const char *file = get_text(object, "file");
 
-	if (file)
+	if (line_of(object))
 		set_textf(object, "source", "%s:%u", file, line_of(object));
+	else if (file)
+		set_text(object, "source", file);
 	else
 		set_text(object, "source",
 			 has_text(object, "cause", "no-such-name") ? NULL : "host");

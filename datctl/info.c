@@ -15,6 +15,7 @@ static json_t *run(const struct options *options)
 	document = survey_describe_name(&survey, &request);
 	probe_request(&survey, &request, PROBE_OPEN, document);
 	json_object_set(document, "ok", json_object_get(document, "opens"));
+	json_object_set(document, "findings", survey.findings);
 	survey_free(&survey);
 	return document;
 }
@@ -23,6 +24,19 @@ static void add_row(json_t *rows, const char *group, const char *key, json_t *va
 {
 	json_array_append_new(rows,
 			      json_pack("{ss ss sO}", "group", group, "key", key, "value", value));
+}
+
+/* The name's own line may be one that was skipped. */
+static void complain_of_errors(const json_t *findings)
+{
+	for (size_t i = 0; i < json_array_size(findings); i++) {
+		json_t *finding = json_array_get(findings, i);
+
+		if (!has_text(finding, "severity", "error"))
+			continue;
+		set_source(finding);
+		complain("%s: %s", get_text(finding, "source"), get_text(finding, "reason"));
+	}
 }
 
 static void print(json_t *document)
@@ -39,6 +53,7 @@ static void print(json_t *document)
 	const char *group, *key;
 
 	if (!attributes) {
+		complain_of_errors(json_object_get(document, "findings"));
 		complain("cannot open %s: %s; %s", get_text(document, "name"),
 			 get_text(document, "reason"), get_text(document, "remedy"));
 		return;

@@ -6,10 +6,6 @@
 
 #include "datctl/command.h"
 
-enum {
-	EXIT_USAGE = 2
-};
-
 static const struct command *const commands[] = {
 	&list_command, &info_command, &env_command, &check_command, &generate_command,
 };

@@ -23,6 +23,7 @@ static const struct {
 	{ "library-dependency", "load", true }, { "library-symbol", "load", true },
 	{ "library-invalid", "load", true },	{ "no-such-device", "open", true },
 	{ "not-rdma-interface", "open", true }, { "wrong-provider", "open", true },
+	{ "bad-parameters", "open", true },
 };
 
 static void start_result(json_t *object)
@@ -97,14 +98,27 @@ static void complete_advice(const struct survey *survey, const char *name, json_
 	}
 }
 
-/* The settings table refuses a value in a sentence that starts with the variable. */
-static void recognise_setting(json_t *object)
+/* A provider refuses a value in a sentence that starts with where it came from. */
+static void recognise_refusal(json_t *object)
 {
-	if (!has_text(object, "cause", "provider-error") ||
-	    strncmp(get_text(object, "reason"), "DAPL_", strlen("DAPL_")) != 0)
-		return;
-	set_text(object, "cause", "bad-setting");
-	set_text(object, "remedy", "correct or unset it; `datctl env` describes every setting");
+	static const struct {
+		const char *start, *cause, *remedy;
+	} refusals[] = {
+		{ "DAPL_", "bad-setting",
+		  "correct or unset it; `datctl env` describes every setting" },
+		{ "dat.conf gives ", "bad-parameters",
+		  "put a device and a port in field 7, as in \"ib0 0\"" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		const char *start = refusals[i].start;
+
+		if (has_text(object, "cause", "provider-error") &&
+		    strncmp(get_text(object, "reason"), start, strlen(start)) == 0) {
+			set_text(object, "cause", refusals[i].cause);
+			set_text(object, "remedy", refusals[i].remedy);
+		}
+	}
 }
 
 void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request,
@@ -124,7 +138,7 @@ void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request
 		note_death(object, wait_status);
 	if (has_text(object, "result", "ok"))
 		return;
-	recognise_setting(object);
+	recognise_refusal(object);
 	complete_advice(survey, request->ia_name, object);
 }
 

@@ -4,12 +4,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "dat/conf_search.h"
 #include "dat/convention.h"
 #include "dat/discovery.h"
 #include "dat/match.h"
 #include "dat/settings.h"
+#include "datctl/command.h"
 #include "datctl/finding.h"
 
 static void add_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *findings)
@@ -39,10 +41,25 @@ static void add_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *f
 		advise_edit(finding);
 }
 
+/* The file is read twice: here, and by libdat2, which would find a pipe empty or wait on it. */
+static void refuse_pipe(void)
+{
+	const char *path = dat_setting_value(DAT_SETTING_OVERRIDE);
+	struct stat file;
+
+	if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)) {
+		complain(
+			"DAT_OVERRIDE=%s is a pipe, which can be read only once; save it to a file",
+			path);
+		exit(EXIT_USAGE);
+	}
+}
+
 void survey_take(struct survey *survey, bool verbose)
 {
 	DAT_COUNT count;
 
+	refuse_pipe();
 	*survey = (struct survey){ .findings = json_array(), .verbose = verbose };
 	survey->path = dat_conf_search(&survey->conf, add_diagnostic, survey->findings);
 	if (!survey->path)

@@ -72,11 +72,19 @@ capture "$datctl" check
 expect 'a fault of syntax' 1 "error: $DAT_OVERRIDE:1: the quote in field 8 is not closed" \
 	'`${EDITOR:-vi} +1 ' 'error: there is no entry that a DAT 2 program can open'
 tap_equal 'is reported once' '' "$err"
+capture "$datctl" info open
+expect 'info names it too' 1 "datctl: $DAT_OVERRIDE:1: the quote in field 8 is not closed"
+entry wordy libdaplsoft.so.2 'lo one' >"$DAT_OVERRIDE"
+fails wordy open bad-parameters 'port is not a number' 'field 7, as in "ib0 0": `${EDITOR:-vi} +1 '
+DAT_OVERRIDE=/dev/stdin capture "$datctl" check < <(entry piped libdaplsoft.so.2 'lo 0')
+expect 'a pipe is refused' 2 'DAT_OVERRIDE=/dev/stdin is a pipe'
 entry a b c | iconv -t UTF-16 >"$DAT_OVERRIDE"
 capture "$datctl" check
 expect 'a file in UTF-16' 1 "error: $DAT_OVERRIDE:1: the file is UTF-16"
 DAT_OVERRIDE=$work/none capture "$datctl" check
 expect 'a missing file' 1 "error: $work/none: cannot be read: No such file"
+DAT_OVERRIDE=$work/none capture "$datctl" info a
+expect 'which info names too' 1 "datctl: $work/none: cannot be read: No such file"
 
 own=$(realpath "$libdat")
 LD_LIBRARY_PATH=$reference_lib capture "$datctl" check --json
