@@ -16,6 +16,16 @@ struct dapl_acceptor {
 	bool starved;
 };
 
+/* Programs hand out their address before they listen, so a refusal is retried for 0.6 s. */
+enum {
+	DAPL_CONNECT_TRIES = 7
+};
+
+static inline uint64_t dapl_connect_pause(uint32_t tries_made)
+{
+	return (5 * DAPL_MILLISECOND) << MIN(tries_made, (uint32_t)DAPL_CONNECT_TRIES);
+}
+
 /* Non-blocking and close-on-exec. Returns -1 and sets errno on failure. */
 int dapl_socket_open(int family);
 

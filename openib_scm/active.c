@@ -5,19 +5,12 @@
 #include "dapl/log.h"
 #include "openib_scm/scm.h"
 
-/* A listener that is just starting gets 10 + 20 + ... + 320 ms. */
-enum {
-	TRIES = 7,
-	FIRST_PAUSE_MS = 10
-};
-
 static void try_again_or_end(struct scm_connection *scm, DAT_EVENT_NUMBER event)
 {
-	const uint64_t pause = (FIRST_PAUSE_MS * DAPL_MILLISECOND) << (scm->tries - 1);
-
 	scm_close_socket(scm);
-	if (scm->tries < TRIES)
-		dapl_reactor_start_timer(&scm->device->reactor, &scm->timer, dapl_now() + pause);
+	if (scm->tries < DAPL_CONNECT_TRIES)
+		dapl_reactor_start_timer(&scm->device->reactor, &scm->timer,
+					 dapl_now() + dapl_connect_pause(scm->tries));
 	else
 		scm_end(scm, event);
 }

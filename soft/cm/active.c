@@ -10,15 +10,33 @@ enum {
 	FULL_BACKLOG_PAUSE_MS = 10
 };
 
+static void pause_dialling(struct soft_connection *soft, uint64_t pause)
+{
+	dapl_reactor_start_timer(&soft->device->reactor, &soft->timer, dapl_now() + pause);
+}
+
+static void close_socket(struct soft_connection *soft)
+{
+	dapl_reactor_unwatch(&soft->device->reactor, &soft->watch);
+	if (soft->watch.fd >= 0)
+		dapl_socket_close(soft->watch.fd);
+	soft->watch.fd = -1;
+}
+
 static void fail(struct soft_connection *soft, int error)
 {
+	const bool refused = error == ECONNREFUSED || error == ECONNRESET || error == EPIPE;
+
+	if (error == ECONNREFUSED && ++soft->refusals < DAPL_CONNECT_TRIES) {
+		close_socket(soft);
+		pause_dialling(soft, dapl_connect_pause(soft->refusals));
+		return;
+	}
 	errno = error;
-	dapl_log(error == ECONNREFUSED ? DAPL_LOG_CM : DAPL_LOG_ERROR, "cannot connect to %s: %m",
+	dapl_log(refused ? DAPL_LOG_CM : DAPL_LOG_ERROR, "cannot connect to %s: %m",
 		 dapl_address_text(&soft->listener_address).text);
-	soft_give_up(soft, error == ECONNREFUSED || error == ECONNRESET || error == EPIPE ||
-					   error == EPROTO
-				   ? DAT_CONNECTION_EVENT_NON_PEER_REJECTED
-				   : DAT_CONNECTION_EVENT_UNREACHABLE);
+	soft_give_up(soft, refused || error == EPROTO ? DAT_CONNECTION_EVENT_NON_PEER_REJECTED
+						      : DAT_CONNECTION_EVENT_UNREACHABLE);
 }
 
 static void take_reject(struct soft_connection *soft, struct dapl_private_data data)
@@ -56,7 +74,7 @@ static void read_reply(struct dapl_watch *watch)
 	if (input == SOFT_INCOMPLETE)
 		return;
 	if (input != SOFT_COMPLETE) {
-		fail(soft, input == SOFT_CLOSED ? ECONNREFUSED : EPROTO);
+		fail(soft, input == SOFT_CLOSED ? ECONNRESET : EPROTO);
 		return;
 	}
 	if (reply.flags & MPA_REJECT) {
@@ -85,9 +103,10 @@ static void send_request(struct dapl_watch *watch)
 				: errno;
 	if (memfd >= 0)
 		close(memfd);
-	soft->size = 0;
 	if (error)
 		fail(soft, error);
+	else
+		soft->size = 0;
 }
 
 static int dial_locally(struct soft_connection *soft)
@@ -108,6 +127,7 @@ static int dial_locally(struct soft_connection *soft)
 		dapl_socket_close(fd);
 		return error;
 	}
+	close_socket(soft);
 	soft->is_local = true;
 	soft->watch.fd = fd;
 	return 0;
@@ -139,12 +159,15 @@ static void dial(struct dapl_timer *timer)
 	int error = choice == DAPL_LINK_TCP ? ECONNREFUSED : dial_locally(soft);
 
 	if (error == EAGAIN) {
-		dapl_reactor_start_timer(&soft->device->reactor, timer,
-					 dapl_now() + FULL_BACKLOG_PAUSE_MS * DAPL_MILLISECOND);
+		pause_dialling(soft, FULL_BACKLOG_PAUSE_MS * DAPL_MILLISECOND);
 		return;
 	}
-	if (error && choice != DAPL_LINK_SHM)
+	if (error && choice != DAPL_LINK_SHM) {
 		error = dial_over_tcp(soft);
+		/* A listener on this host may have opened between the two. */
+		if (!error && choice == DAPL_LINK_AUTO)
+			dial_locally(soft);
+	}
 	error = error ?: soft_await(soft, EPOLLOUT, send_request);
 	if (error)
 		fail(soft, error);

@@ -33,6 +33,7 @@ struct soft_connection {
 
 	/* Active side. */
 	union dapl_address listener_address;
+	uint32_t refusals;
 
 	/* Passive side. */
 	struct dapl_listener *listener; /* until the request has arrived */

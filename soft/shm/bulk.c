@@ -86,10 +86,10 @@ static bool copy_granted(struct shm_link *shm, const struct shm_grant *grant)
 	    grant->offset > offer->size || grant->size > offer->size - grant->offset)
 		return false;
 	if (grant->address) {
-		shm->can_reach_peer =
-			shm->can_reach_peer &&
+		shm->can_write_peer =
+			shm->can_write_peer &&
 			write_peer(shm, offer->bytes + grant->offset, grant->address, grant->size);
-		return shm->can_reach_peer;
+		return shm->can_write_peer;
 	}
 	if (grant->size <= SHM_BOUNCE_SIZE)
 		memcpy(shm->peer_bounce, offer->bytes + grant->offset, grant->size);
@@ -182,7 +182,7 @@ static bool read_offer(struct shm_link *shm, void *bytes, uint32_t size)
 	if (shm_read_peer(shm, bytes, shm->fetch.source + shm->fetch.offset, size))
 		return true;
 	if (errno == EPERM || errno == ENOSYS || errno == EACCES) {
-		shm->can_reach_peer = false;
+		shm->can_read_peer = false;
 		shm->own->takes_offers = false;
 	} else if (errno == ESRCH || shm->peer->ending != SHM_OPEN) {
 		shm->fetch.abandoned = true;
@@ -242,7 +242,7 @@ static bool step(struct shm_link *shm)
 		return deliver_bounced(shm);
 
 	const uint32_t piece = soft_cut(fetch->frame.size, SHM_BOUNCE_SIZE);
-	const struct soft_sink sink = shm->can_reach_peer
+	const struct soft_sink sink = shm->can_read_peer
 					      ? soft_find_sink(shm->link.qp, &fetch->frame)
 					      : (struct soft_sink){};
 
@@ -252,7 +252,7 @@ static bool step(struct shm_link *shm)
 	}
 	if (piece > SOFT_TAIL)
 		soft_note_bloat(shm->link.qp);
-	if (!shm->can_reach_peer)
+	if (!shm->can_read_peer)
 		grant(shm, 0, piece, NULL);
 	else if (read_offer(shm, shm->own_bounce, piece))
 		fetch->bounced = piece;

@@ -95,15 +95,16 @@ void shm_link_probe(struct soft_link *link)
 	struct shm_link *const shm = shm_link_of(link);
 	uint64_t nonce;
 
-	shm->can_reach_peer =
+	shm->can_read_peer =
 		shm->peer_pid > 0 &&
 		shm_read_peer(shm, &nonce,
 			      shm->peer->mapped_at + offsetof(struct shm_segment, nonce),
 			      sizeof(nonce)) &&
 		nonce == shm->segment->nonce;
-	shm->own->takes_offers = shm->can_reach_peer;
+	shm->can_write_peer = shm->can_read_peer;
+	shm->own->takes_offers = shm->can_read_peer;
 	dapl_log(DAPL_LOG_CM, "bulk data from process %d comes %s", shm->peer_pid,
-		 shm->can_reach_peer ? "in one copy" : "through the ring");
+		 shm->can_read_peer ? "in one copy" : "through the ring");
 }
 
 void shm_link_destroy(struct soft_link *link)

@@ -55,7 +55,7 @@ struct shm_link {
 	uint32_t area_used_before[SHM_CELLS];
 
 	pid_t peer_pid;
-	bool can_reach_peer;
+	bool can_read_peer, can_write_peer;
 	uint32_t offered, retired;
 	struct shm_offer offers[SHM_OFFERS];
 	struct shm_fetch fetch;
