@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* DAPL_SOFT_LINK chooses a connection's link, and dat_ep_query tells which one it got. */
+/* How two ends meet: DAPL_SOFT_LINK chooses the link, and dat_ep_query tells which one they got. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -94,4 +94,20 @@ TEST(only_a_connection_has_a_link, OVER_SHM)
 	/* Consumers make endpoints from the attributes of others. */
 	replace_ep(&client, &attr);
 	assert_string_equal(link_of(&client), "");
+}
+
+/* dtest's server, for one, hands out its address before it listens. */
+TWIN_TEST_ON_BOTH_LINKS(a_listener_may_be_a_little_late)
+{
+	DAT_CONN_QUAL qualifier, unused;
+
+	open_sides();
+	qualifier = unused = unused_qualifier();
+	swap_with_twin(is_parent ? &unused : &qualifier, sizeof(qualifier));
+	if (is_parent) {
+		sleep_for(QUIET);
+		assert_ok(dat_psp_create(own->ia, qualifier, own->cr_evd, DAT_PSP_CONSUMER_FLAG,
+					 &own->psp));
+	}
+	connect_twin_eps(own, qualifier);
 }

@@ -5,6 +5,7 @@
  */
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "spy.h"
 #include "twins.h"
@@ -14,10 +15,11 @@
 #define WORD sizeof(uint32_t)
 
 /* Either side of the sizes at which a link cuts a message, or changes its way of moving it. */
-static const size_t lengths[] = { 8,	     12,	   44,
-				  4100,	     32 * KIB + 4, 63 * KIB + 4,
-				  100 * KIB, 128 * KIB,	   128 * KIB + 4,
-				  MIB,	     MIB + 4,	   LARGEST };
+static const size_t lengths[] = {
+	8,	  12,		44,	  4100,	     32 * KIB,	    32 * KIB + 4,
+	63 * KIB, 63 * KIB + 4, 96 * KIB, 128 * KIB, 128 * KIB + 4, MIB,
+	MIB + 4,  LARGEST
+};
 
 /* Both have the source, and the target is in common memory. */
 static struct region source, target;
@@ -28,11 +30,32 @@ static void dawdle(void)
 	sleep_for(MILLISECONDS);
 }
 
+/* Moves the calling thread, and those that it starts later, to the first or last CPU of the set. */
+static void move_to(const cpu_set_t *allowed, bool first)
+{
+	cpu_set_t chosen;
+
+	for (int i = 0; i < CPU_SETSIZE; i++) {
+		const int cpu = first ? CPU_SETSIZE - 1 - i : i;
+
+		if (CPU_ISSET(cpu, allowed)) {
+			CPU_ZERO(&chosen);
+			CPU_SET(cpu, &chosen);
+		}
+	}
+	assert_int_equal(sched_setaffinity(0, sizeof(chosen), &chosen), 0);
+}
+
+/* The child watches from another CPU than its provider's, or it could not see a copy half done. */
 static void prepare(void)
 {
+	cpu_set_t allowed;
 	struct region far;
 
+	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	move_to(&allowed, true);
 	connect_twins();
+	move_to(&allowed, is_parent);
 	source = new_region(own, ROOM);
 	fill_pattern(source.bytes, ROOM, 1);
 	target = register_memory(own, common_memory, ROOM, ALL_RIGHTS);
@@ -119,6 +142,8 @@ TWIN_TEST_ON_EVERY_PATH(the_end_of_a_write_lands_last_whole_and_once)
 		const size_t variant = round / ARRAY_SIZE(lengths);
 		const size_t offset = offsets[variant % ARRAY_SIZE(offsets)];
 
+		/* Page faults slow the copy down. */
+		madvise(target.bytes, length / (4 * KIB) * (4 * KIB), MADV_DONTNEED);
 		meet();
 		if (!is_parent) {
 			consume_message(offset, length);

@@ -63,6 +63,20 @@ void join_twins(void)
 	_exit(EXIT_SUCCESS);
 }
 
+/* A child that has failed a check will not come. It is left for the fixture to reap. */
+static bool has_arrived(unsigned int count)
+{
+	siginfo_t ended = { 0 };
+
+	if (is_parent)
+		waitid(P_PID, (id_t)twin, &ended, WEXITED | WNOHANG | WNOWAIT);
+	if (board->meetings[!is_parent] >= count)
+		return true;
+	if (ended.si_pid)
+		fail_at(HERE, "the child has ended");
+	return false;
+}
+
 void meet(void)
 {
 	const unsigned int count = ++board->meetings[is_parent];
@@ -70,7 +84,7 @@ void meet(void)
 	/* The twin is seldom far behind, and a sleep is long. */
 	for (int i = 0; i < 1000 && board->meetings[!is_parent] < count; i++)
 		sched_yield();
-	eventually(board->meetings[!is_parent] >= count);
+	eventually(has_arrived(count));
 }
 
 void swap_with_twin(void *value, size_t size)
