@@ -50,14 +50,43 @@ union dapl_address dapl_address_with_port(const union dapl_address *address, uin
 
 bool dapl_address_import(const struct sockaddr *given, union dapl_address *address)
 {
-	/* DAPL 2.1.10's CMA provider never looked at the family, so consumers may leave it 0. */
-	if (given->sa_family != AF_INET && given->sa_family != AF_UNSPEC)
-		return false;
+	const char *ipv4 = (const char *)given + offsetof(struct sockaddr_in, sin_addr);
+	struct sockaddr_in6 ipv6;
+
 	memset(address, 0, sizeof(*address));
+	if (given->sa_family == AF_INET6) {
+		memcpy(&ipv6, given, sizeof(ipv6));
+		if (!IN6_IS_ADDR_V4MAPPED(&ipv6.sin6_addr)) {
+			address->in6 = (struct sockaddr_in6){ .sin6_family = AF_INET6,
+							      .sin6_addr = ipv6.sin6_addr,
+							      .sin6_scope_id = ipv6.sin6_scope_id };
+			return true;
+		}
+		ipv4 = (const char *)&ipv6.sin6_addr.s6_addr32[3];
+	} else if (given->sa_family != AF_INET && given->sa_family != AF_UNSPEC) {
+		/* DAPL 2.1.10's CMA provider never looked at the family, so consumers may leave it
+		 * 0. */
+		return false;
+	}
 	address->in.sin_family = AF_INET;
-	memcpy(&address->in.sin_addr, (const char *)given + offsetof(struct sockaddr_in, sin_addr),
-	       sizeof(address->in.sin_addr));
+	memcpy(&address->in.sin_addr, ipv4, sizeof(address->in.sin_addr));
 	return true;
+}
+
+struct in6_addr dapl_address_as_ipv6(const union dapl_address *address)
+{
+	if (address->any.sa_family == AF_INET6)
+		return address->in6.sin6_addr;
+	return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff),
+						 address->in.sin_addr.s_addr } };
+}
+
+/* MPI copies only 16 bytes of an address, so IPv4 comes first. A link-local one does not travel. */
+static uint64_t weigh(const union dapl_address *address, unsigned int rank)
+{
+	if (address->any.sa_family == AF_INET)
+		return (uint64_t)rank << 32;
+	return IN6_IS_ADDR_LINKLOCAL(&address->in6.sin6_addr) ? 0 : rank;
 }
 
 int dapl_address_choose(unsigned int (*rank)(const char *netdev, unsigned int flags,
@@ -65,17 +94,24 @@ int dapl_address_choose(unsigned int (*rank)(const char *netdev, unsigned int fl
 			const void *context, union dapl_address *address)
 {
 	struct ifaddrs *all;
-	unsigned int best = 0;
+	uint64_t best = 0;
 
 	if (getifaddrs(&all))
 		return errno;
 	for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
-		if (!one->ifa_addr || one->ifa_addr->sa_family != AF_INET)
-			continue;
-		const unsigned int score = rank(one->ifa_name, one->ifa_flags, context);
+		union dapl_address candidate;
 
-		if (score > best && dapl_address_import(one->ifa_addr, address))
+		if (!one->ifa_addr || !one->ifa_addr->sa_family ||
+		    !dapl_address_import(one->ifa_addr, &candidate))
+			continue;
+
+		const uint64_t score =
+			weigh(&candidate, rank(one->ifa_name, one->ifa_flags, context));
+
+		if (score > best) {
 			best = score;
+			*address = candidate;
+		}
 	}
 	freeifaddrs(all);
 	return best ? 0 : EADDRNOTAVAIL;
@@ -107,7 +143,7 @@ static DAT_RETURN refuse_unaddressed(const char *netdev)
 	snprintf(remedy, sizeof(remedy), "as root, run `ip address add ADDRESS/PREFIX dev %s`",
 		 netdev);
 	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNREACHABLE),
-				 "no-address", remedy, "interface %s has no IPv4 address", netdev);
+				 "no-address", remedy, "interface %s has no IP address", netdev);
 }
 
 DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address)
@@ -121,7 +157,7 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 	if (error != ENODEV)
 		return dapl_fail_errno(error, "cannot list the network interfaces");
 
-	const struct addrinfo hints = { .ai_family = AF_INET,
+	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM,
 					.ai_flags = is_this_host(name) ? 0 : AI_NUMERICHOST };
 	struct addrinfo *found;
 
@@ -129,7 +165,12 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 		return dapl_fail_because(DAPL_ABSENT, "no-such-device",
 					 "`datctl generate` prints the adapters that this host has",
 					 "this host has no interface named %s", name);
-	dapl_address_import(found->ai_addr, address);
+
+	const struct addrinfo *chosen = found;
+
+	while (chosen && chosen->ai_family != AF_INET)
+		chosen = chosen->ai_next;
+	dapl_address_import((chosen ?: found)->ai_addr, address);
 	freeaddrinfo(found);
 	return DAT_SUCCESS;
 }

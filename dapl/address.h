@@ -25,9 +25,13 @@ union dapl_address dapl_address_with_port(const union dapl_address *address, uin
 /* Copies a consumer's address, without its port. False if the family is not supported. */
 bool dapl_address_import(const struct sockaddr *given, union dapl_address *address);
 
+/* An IPv4 address is mapped, which is also how RoCE writes it as a GID. */
+struct in6_addr dapl_address_as_ipv6(const union dapl_address *address);
+
 /*
- * The address of the interface that rank() scores highest; the first wins a tie, and a score of
- * 0 rules an interface out. Returns 0, EADDRNOTAVAIL if none is left, or another errno value.
+ * The address of the interface that rank() scores highest, IPv4 if any has one. The first wins a
+ * tie, and a score of 0 rules an interface out. Returns 0, EADDRNOTAVAIL if none is left, or
+ * another errno value.
  */
 int dapl_address_choose(unsigned int (*rank)(const char *netdev, unsigned int flags,
 					     const void *context),

@@ -10,24 +10,29 @@
 
 #define BLANKS " \t"
 
+static DAT_RETURN refuse_parameters(const char *parameters, const char *fault)
+{
+	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
+				 "bad-parameters",
+				 "put a device and a port in field 7, as in \"ib0 0\"",
+				 "dat.conf gives \"%.80s\"%s", parameters, fault);
+}
+
 static DAT_RETURN parse_parameters(const char *parameters, char name[DAT_NAME_MAX_LENGTH],
 				   unsigned long *port)
 {
 	const char *const start = parameters + strspn(parameters, BLANKS);
 	const size_t length = strcspn(start, BLANKS);
+	const char *const after = start + length;
 	char *rest;
 
+	*port = strtoul(after, &rest, 0);
 	if (!length || length >= DAT_NAME_MAX_LENGTH)
-		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
-				 "dat.conf gives \"%.80s\" where a device and a port are expected",
-				 parameters);
+		return refuse_parameters(parameters, " where a device and a port are expected");
+	if (rest == after && after[strspn(after, BLANKS)])
+		return refuse_parameters(parameters, ", whose port is not a number");
 	memcpy(name, start, length);
 	name[length] = '\0';
-	*port = strtoul(start + length, &rest, 0);
-	if (rest[strspn(rest, BLANKS)] && rest == start + length)
-		return dapl_fail(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE),
-				 "dat.conf gives \"%.80s\", whose port is not a number",
-				 parameters);
 	return DAT_SUCCESS;
 }
 

@@ -259,6 +259,13 @@ static DAT_RETURN start_connecting(struct dapl_ep *ep, const union dapl_address 
 				   DAT_CONN_QUAL qualifier, DAT_TIMEOUT timeout,
 				   struct dapl_private_data data)
 {
+	const union dapl_address *const own = &dapl_device_of(&ep->object)->address;
+
+	if (peer->any.sa_family != own->any.sa_family)
+		return dapl_fail(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNSUPPORTED),
+				 "cannot reach %s from %s, the adapter's address: one is IPv4 and "
+				 "the other IPv6",
+				 dapl_address_text(peer).text, dapl_address_text(own).text);
 	if (ep->state != DAT_EP_STATE_UNCONNECTED)
 		return dapl_ep_state_error(ep);
 

@@ -8,7 +8,10 @@
 #include "dapl/log.h"
 
 #define FIELD(member) offsetof(struct dapl_settings, member)
-#define BAD_SETTING DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE)
+#define REFUSE(...) \
+	dapl_fail_because(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting", \
+			  "correct or unset it; `datctl env` describes every setting", \
+			  __VA_ARGS__)
 
 const struct dapl_setting dapl_setting_table[] = {
 	{ "DAPL_DBG_TYPE", FIELD(log_topics), DAPL_SETTING_NUMBER, 0, UINT32_MAX, 3,
@@ -79,9 +82,8 @@ static DAT_RETURN parse_number(const struct dapl_setting *setting, const char *t
 		return DAT_SUCCESS;
 	}
 	if (!whole || value < setting->minimum || value > setting->maximum)
-		return dapl_fail(BAD_SETTING,
-				 "%s=%.*s: expected a number from %" PRIu32 " to %" PRIu32,
-				 setting->name, length, text, setting->minimum, setting->maximum);
+		return REFUSE("%s=%.*s: expected a number from %" PRIu32 " to %" PRIu32,
+			      setting->name, length, text, setting->minimum, setting->maximum);
 	*number = (uint32_t)value;
 	return DAT_SUCCESS;
 }
@@ -90,8 +92,8 @@ static DAT_RETURN parse_netdev(const struct dapl_setting *setting, const char *t
 			       char *netdev)
 {
 	if (length >= IF_NAMESIZE)
-		return dapl_fail(BAD_SETTING, "%s=%.*s: an interface name has at most %d bytes",
-				 setting->name, length, text, IF_NAMESIZE - 1);
+		return REFUSE("%s=%.*s: an interface name has at most %d bytes", setting->name,
+			      length, text, IF_NAMESIZE - 1);
 	memcpy(netdev, text, (size_t)length);
 	return DAT_SUCCESS;
 }
@@ -103,8 +105,7 @@ static DAT_RETURN parse_link(const struct dapl_setting *setting, const char *tex
 		if (strlen(dapl_soft_link_names[*link]) == (size_t)length &&
 		    strncasecmp(text, dapl_soft_link_names[*link], (size_t)length) == 0)
 			return DAT_SUCCESS;
-	return dapl_fail(BAD_SETTING, "%s=%.*s: expected auto, shm or tcp", setting->name, length,
-			 text);
+	return REFUSE("%s=%.*s: expected auto, shm or tcp", setting->name, length, text);
 }
 
 static DAT_RETURN read_setting(const struct dapl_setting *setting, void *field)

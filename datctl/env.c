@@ -32,7 +32,8 @@ void dapl_log(DAPL_UNUSED enum dapl_topic topic, const char *format, ...)
 	va_end(args);
 }
 
-DAT_RETURN dapl_fail(DAT_RETURN status, const char *format, ...)
+DAT_RETURN dapl_fail_because(DAT_RETURN status, DAPL_UNUSED const char *cause,
+			     DAPL_UNUSED const char *remedy, const char *format, ...)
 {
 	va_list args;
 

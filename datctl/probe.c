@@ -98,29 +98,6 @@ static void complete_advice(const struct survey *survey, const char *name, json_
 	}
 }
 
-/* A provider refuses a value in a sentence that starts with where it came from. */
-static void recognise_refusal(json_t *object)
-{
-	static const struct {
-		const char *start, *cause, *remedy;
-	} refusals[] = {
-		{ "DAPL_", "bad-setting",
-		  "correct or unset it; `datctl env` describes every setting" },
-		{ "dat.conf gives ", "bad-parameters",
-		  "put a device and a port in field 7, as in \"ib0 0\"" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
-		const char *start = refusals[i].start;
-
-		if (has_text(object, "cause", "provider-error") &&
-		    strncmp(get_text(object, "reason"), start, strlen(start)) == 0) {
-			set_text(object, "cause", refusals[i].cause);
-			set_text(object, "remedy", refusals[i].remedy);
-		}
-	}
-}
-
 void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request,
 		   enum probe_depth depth, json_t *object)
 {
@@ -138,7 +115,6 @@ void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request
 		note_death(object, wait_status);
 	if (has_text(object, "result", "ok"))
 		return;
-	recognise_refusal(object);
 	complete_advice(survey, request->ia_name, object);
 }
 

@@ -64,7 +64,8 @@ static bool host_has_rdma(void)
 /* The port that an entry's interface or address is on, if sysfs knows of one. */
 static bool find_port(const char *name, const union dapl_address *address, struct dat_port *port)
 {
-	return dat_host_port_of(name, port) || dat_host_port_at(address->in.sin_addr, port);
+	return dat_host_port_of(name, port) ||
+	       (address->any.sa_family == AF_INET && dat_host_port_at(address->in.sin_addr, port));
 }
 
 /*

@@ -64,11 +64,11 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 
 		if (error == ENODEV || error == EADDRNOTAVAIL)
 			return dapl_fail_because(DAT_INVALID_ADDRESS, "bad-setting",
-						 "unset it, or take one from `ip -4 address`",
+						 "unset it, or take one from `ip address`",
 						 "DAPL_SCM_NETDEV=%s: %s", wanted,
 						 error == ENODEV
 							 ? "no such interface"
-							 : "the interface has no IPv4 address");
+							 : "the interface has no IP address");
 		return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
 	}
 	if (ibv_query_gid_ex(nic->context, nic->port, nic->gid_index, &gid, 0) == 0)
@@ -80,7 +80,7 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 		return dapl_fail_because(DAT_INVALID_ADDRESS, "no-address",
 					 "add one with `ip address add`, or set DAPL_SCM_NETDEV=lo "
 					 "for this host alone",
-					 "no interface has an IPv4 address to listen on");
+					 "no interface has an IP address to listen on");
 	return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
 }
 

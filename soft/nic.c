@@ -55,15 +55,13 @@ static const struct dapl_capabilities capabilities = {
 static void describe(struct dapl_device *device, const char *name)
 {
 	struct dapl_capabilities *const found = &device->capabilities;
-	const struct in_addr address = device->address.in.sin_addr;
+	const struct in6_addr address = dapl_address_as_ipv6(&device->address);
 
 	*found = capabilities;
 	snprintf(found->limits.adapter_name, sizeof(found->limits.adapter_name), "soft-%.200s",
 		 name);
-	/* The address, written as RoCE v2 writes it. */
-	found->gid[10] = found->gid[11] = 0xff;
-	memcpy(&found->gid[12], &address, sizeof(address));
-	found->node_guid = ntohl(address.s_addr);
+	memcpy(found->gid, &address, sizeof(found->gid));
+	found->node_guid = ntohl(address.s6_addr32[3]);
 }
 
 static int open_descriptors(struct dapl_nic *nic)

@@ -43,10 +43,19 @@ missing_server() {
 		next_client next && client quit ours Q && pair_wait server
 }
 
-ipv6_reaches_the_provider() {
+other_family_is_refused() {
 	pair_address=::1 start_client client ours Q --timeout 2 &&
 		pair_wait client 1 && pair_expect client '^Server Net Address: ::1$' &&
-		pair_expect client '^Test Error: server ::1: connecting: .*DAT_'
+		pair_expect client 'one is IPv4 and the other IPv6' &&
+		pair_expect client '^Test Error: server ::1: connecting: .*DAT_INVALID_ADDRESS'
+}
+
+# over_ipv6 LIBRARY ADDRESS: an adapter has one address, so this one gets a line of its own.
+over_ipv6() {
+	local -x DAT_OVERRIDE=$pair_folder/dat.conf
+	echo "six u2.0 nonthreadsafe default $1 dapl.2.0 \"$2 0\" \"\"" >"$DAT_OVERRIDE"
+	pair_use six "$2" "$1"
+	serve server ours && next_client client && pair_expect client "^Server Net Address: $2\$"
 }
 
 # signal_when_running NAME VICTIM SIGNAL
@@ -206,5 +215,5 @@ check_dapltest_itself() {
 	pair_check "$1: client and server stop cleanly on a signal" interrupted
 	pair_check "$1: a burst of signals is one request to stop" interrupted_repeatedly
 	pair_check "$1: a terminal shows progress" progress
-	pair_check "$1: an IPv6 address is handed to the provider" ipv6_reaches_the_provider
+	pair_check "$1: an IPv4 adapter says why it cannot reach an IPv6 address" other_family_is_refused
 }

@@ -152,7 +152,7 @@ umount /etc/libibverbs.d
 echo '# Links'
 rdma link add rxa0 type rxe netdev eth0
 tap_equal 'active ports are listed first' "$scm $cma ofa-v2-rxa0-1" "$(listed)"
-fails ofa-v2-eth0 open no-address 'interface eth0 has no IPv4 address' '`ip address add '
+fails ofa-v2-eth0 open no-address 'interface eth0 has no IP address' '`ip address add '
 opens_say 'an RDMA interface without an address is not absent' '0x80120062|no-address' 1 ofa-v2-eth0
 ip address add 203.0.113.1/24 dev eth0
 { entry gone libdaploscm.so.2 'mlx4_0 1' && "$datctl" generate | tac; } >"$conf"

@@ -7,4 +7,5 @@ source test/dapltest/cases.sh
 export DAPL_SOFT_LINK=tcp
 check_dapltest "${loopback[@]}"
 check_dapltest_itself "${loopback[@]}"
+pair_check 'T over IPv6' over_ipv6 libdaplsoft.so.2 ::1
 tap_done
