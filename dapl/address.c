@@ -165,12 +165,10 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 		return dapl_fail_because(DAPL_ABSENT, "no-such-device",
 					 "`datctl generate` prints the adapters that this host has",
 					 "this host has no interface named %s", name);
-
-	const struct addrinfo *chosen = found;
-
-	while (chosen && chosen->ai_family != AF_INET)
-		chosen = chosen->ai_next;
-	dapl_address_import((chosen ?: found)->ai_addr, address);
+	dapl_address_import(found->ai_addr, address);
+	for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
+		if (other->ai_family == AF_INET && address->any.sa_family != AF_INET)
+			dapl_address_import(other->ai_addr, address);
 	freeaddrinfo(found);
 	return DAT_SUCCESS;
 }
