@@ -33,6 +33,8 @@ const struct dapl_setting dapl_setting_table[] = {
 	  "Upper bound on the path MTU: 256, 512, 1024 or 2048; any other number means 4096" },
 	{ "DAPL_IB_PKEY", FIELD(pkey), DAPL_SETTING_NUMBER, 0, 0xffff, 0,
 	  "Partition key; 0 takes the port's first (socket-CM)" },
+	{ "DAPL_GID_INDEX", FIELD(gid_index), DAPL_SETTING_NUMBER, 0, 255, DAPL_UNSET,
+	  "GID to propose, in place of the RoCE v2 one of the socket's address (socket-CM)" },
 	{ "DAPL_IB_SL", FIELD(service_level), DAPL_SETTING_NUMBER, 0, 15, 0,
 	  "Service level (socket-CM)" },
 	{ "DAPL_ACK_TIMER", FIELD(ack_timer), DAPL_SETTING_NUMBER, 0, 31, 20,

@@ -26,6 +26,7 @@ struct dapl_settings {
 	uint32_t max_inline;
 	uint32_t mtu;
 	uint32_t pkey;
+	uint32_t gid_index;
 	uint32_t service_level;
 	uint32_t ack_timer;
 	uint32_t ack_retries;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Passes a device's asynchronous events on to the core, if they are errors. */
 #include "dapl/log.h"
-#include "openib_common/nic.h"
+#include "openib_common/gid.h"
 
 static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 {
@@ -36,6 +36,10 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 	case IBV_EVENT_LID_CHANGE:
 		/* New connections must name the new LID. */
 		ibv_query_port(nic->context, nic->port, &nic->port_attributes);
+		break;
+	case IBV_EVENT_GID_CHANGE:
+		if (nic->gids)
+			verbs_read_gids(nic);
 		break;
 	default:
 		break;

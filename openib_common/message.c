@@ -5,9 +5,19 @@
 #include <endian.h>
 
 #include "dapl/log.h"
+#include "openib_common/gid.h"
+
+#define OFFER_MARK "GID"
+
+struct verbs_terms verbs_propose(const struct dapl_nic *nic, const union dapl_address *address)
+{
+	const struct ibv_gid_entry *const gid = verbs_preferred_gid(nic, address);
+
+	return (struct verbs_terms){ nic->mtu, gid != NULL, gid ? *gid : (struct ibv_gid_entry){} };
+}
 
 struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_message_type type,
-				     enum ibv_mtu mtu, uint32_t private_data_size)
+				     const struct verbs_terms *terms, uint32_t private_data_size)
 {
 	const struct dapl_nic *const nic = ep->qp->nic;
 	struct verbs_header header;
@@ -18,11 +28,16 @@ struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_messag
 	header.type = htobe16((uint16_t)type);
 	header.private_data_size = htobe16((uint16_t)private_data_size);
 	header.reads_in = (uint8_t)MIN(ep->config.attributes.max_rdma_read_in, UINT8_MAX);
-	header.mtu = (uint8_t)mtu;
+	header.mtu = (uint8_t)terms->mtu;
 	header.source.lid = htobe16(nic->port_attributes.lid);
 	header.source.qp_number = htobe32(ep->qp->qp->qp_num);
 	header.source.qp_type = IBV_QPT_RC;
 	memcpy(header.source.gid, nic->gid.raw, sizeof(header.source.gid));
+	if (terms->offers_gid) {
+		memcpy(header.offer.mark, OFFER_MARK, sizeof(header.offer.mark));
+		header.offer.type = (uint8_t)terms->gid.gid_type;
+		memcpy(header.offer.gid, terms->gid.gid.raw, sizeof(header.offer.gid));
+	}
 	return header;
 }
 
@@ -46,7 +61,8 @@ static enum ibv_mtu agree_on_mtu(const struct dapl_nic *nic, const struct verbs_
 	return nic->device->settings.mtu == DAPL_UNSET ? MIN(nic->mtu, IBV_MTU_2048) : nic->mtu;
 }
 
-bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum ibv_mtu *mtu)
+bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer,
+		      struct verbs_terms *terms)
 {
 	DAT_EP_ATTR *const attributes = &ep->config.attributes;
 	const DAT_COUNT peers_reads_in =
@@ -59,7 +75,15 @@ bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum 
 		.reads_out = (uint8_t)MIN(attributes->max_rdma_read_out, peers_reads_in),
 	};
 
-	memcpy(path.gid.raw, peer->source.gid, sizeof(path.gid.raw));
+	terms->mtu = path.mtu;
+	terms->offers_gid = terms->offers_gid &&
+			    memcmp(peer->offer.mark, OFFER_MARK, sizeof(peer->offer.mark)) == 0 &&
+			    verbs_gids_match(&terms->gid, peer->offer.gid, peer->offer.type);
+	memcpy(path.gid.raw, terms->offers_gid ? peer->offer.gid : peer->source.gid,
+	       sizeof(path.gid.raw));
+	path.own_gid_index = terms->offers_gid ? (uint8_t)terms->gid.gid_index : 0;
+	dapl_log(DAPL_LOG_CM, "connecting to %s from GID index %u",
+		 dapl_address_text(&ep->peer).text, path.own_gid_index);
 
 	const int error = verbs_qp_start(ep->qp, &path);
 
@@ -70,6 +94,5 @@ bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum 
 		return false;
 	}
 	attributes->max_rdma_read_out = path.reads_out;
-	*mtu = path.mtu;
 	return true;
 }

@@ -37,6 +37,16 @@ struct verbs_ib_address {
 	uint8_t qp_type;
 };
 
+/*
+ * Our addition, in bytes that DAPL 2.1.10 leaves as zeros and never reads. A request proposes a
+ * better GID than the first. If the reply has one too, both ends use theirs.
+ */
+struct verbs_gid_offer {
+	char mark[3];
+	uint8_t type; /* enum ibv_gid_type */
+	uint8_t gid[16];
+};
+
 /* The private data follows. */
 struct verbs_header {
 	__be16 version;
@@ -51,7 +61,8 @@ struct verbs_header {
 	struct verbs_ib_address source;
 	/* In socket-CM, the sender's own socket address. */
 	union dapl_address destination;
-	uint8_t alternates[56];
+	uint8_t alternates[36];
+	struct verbs_gid_offer offer;
 };
 
 _Static_assert(sizeof(struct verbs_header) == 148 &&
@@ -59,14 +70,25 @@ _Static_assert(sizeof(struct verbs_header) == 148 &&
 		       offsetof(struct verbs_header, source) == 36,
 	       "the wire format");
 
+/* What this end proposes, and once it has connected, what it has agreed to. */
+struct verbs_terms {
+	enum ibv_mtu mtu;
+	bool offers_gid;
+	struct ibv_gid_entry gid;
+};
+
+/* address is this end's, on the route to the peer. */
+struct verbs_terms verbs_propose(const struct dapl_nic *nic, const union dapl_address *address);
+
 /* The header of a request or reply that describes this EP. */
 struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_message_type type,
-				     enum ibv_mtu mtu, uint32_t private_data_size);
+				     const struct verbs_terms *terms, uint32_t private_data_size);
 
 /* Whether a request or reply describes a queue pair that can be connected to. */
 bool verbs_header_is_usable(const struct verbs_header *header);
 
 /* Connects the EP to the queue pair in a usable header. Logs a failure. */
-bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer, enum ibv_mtu *mtu);
+bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer,
+		      struct verbs_terms *terms);
 
 #endif

@@ -90,7 +90,7 @@ static DAT_RETURN query(struct dapl_nic *nic, const char *name, unsigned long po
 	nic->port = (uint8_t)port;
 
 	error = ibv_query_port(nic->context, nic->port, &nic->port_attributes);
-	if (!error && ibv_query_gid(nic->context, nic->port, nic->gid_index, &nic->gid))
+	if (!error && ibv_query_gid(nic->context, nic->port, 0, &nic->gid))
 		error = errno;
 	if (error)
 		return dapl_fail_errno(error, "cannot query port %lu of %s", port, name);
@@ -140,5 +140,6 @@ void verbs_nic_close(struct dapl_nic *nic)
 		ibv_destroy_cq(nic->unused_cq);
 	if (nic->context)
 		ibv_close_device(nic->context);
+	free(nic->gids);
 	free(nic);
 }

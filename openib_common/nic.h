@@ -28,8 +28,9 @@ struct dapl_nic {
 	struct ibv_port_attr port_attributes;
 	enum ibv_mtu mtu;
 	uint16_t pkey_index;
-	uint8_t gid_index;
-	union ibv_gid gid;
+	union ibv_gid gid;	    /* the first, which is all that DAPL 2.1.10 uses */
+	struct ibv_gid_entry *gids; /* all of them, if the manager has asked */
+	size_t gid_count;
 	uint32_t max_inline;
 
 	struct dapl_watch async_events;

@@ -114,7 +114,7 @@ static struct ibv_ah_attr route(const struct dapl_nic *nic, const struct verbs_p
 			     nic->port_attributes.link_layer == IBV_LINK_LAYER_ETHERNET ||
 			     (nic->port_attributes.flags & IBV_QPF_GRH_REQUIRED),
 		.grh = { .dgid = path->gid,
-			 .sgid_index = nic->gid_index,
+			 .sgid_index = path->own_gid_index,
 			 .hop_limit = (uint8_t)settings->hop_limit,
 			 .traffic_class = (uint8_t)settings->traffic_class },
 	};

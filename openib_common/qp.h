@@ -22,6 +22,7 @@ struct verbs_path {
 	uint32_t qp_number;
 	uint16_t lid;
 	union ibv_gid gid;
+	uint8_t own_gid_index;
 	enum ibv_mtu mtu;
 	uint8_t reads_in, reads_out;
 };

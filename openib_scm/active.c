@@ -19,13 +19,12 @@ static void take_reply(struct scm_connection *scm, struct dapl_private_data data
 {
 	const struct verbs_header *const reply = &scm->inbox.header;
 	const __be16 ready[] = { reply->version, htobe16(VERBS_READY) };
-	enum ibv_mtu mtu;
 
 	if (!verbs_header_is_usable(reply)) {
 		dapl_log(DAPL_LOG_WARNING, "%s sent a reply that makes no sense",
 			 dapl_address_text(&scm->listener_address).text);
 		scm_end(scm, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
-	} else if (!verbs_connect_to(scm->connection.ep, reply, &mtu)) {
+	} else if (!verbs_connect_to(scm->connection.ep, reply, &scm->terms)) {
 		scm_end(scm, DAT_CONNECTION_EVENT_UNREACHABLE);
 	} else if (!scm_send(scm, ready, sizeof(ready))) {
 		scm_end(scm, DAT_CONNECTION_EVENT_BROKEN);
@@ -91,9 +90,10 @@ static void send_request(struct dapl_watch *watch)
 {
 	struct scm_connection *const scm = container_of(watch, struct scm_connection, watch);
 	const struct dapl_private_data data = { scm->private_data, scm->private_data_size };
-	const struct verbs_header header =
-		scm_header(scm, VERBS_REQUEST, scm->device->nic->mtu, data.size);
 
+	scm_propose(scm);
+
+	const struct verbs_header header = scm_header(scm, VERBS_REQUEST, data.size);
 	/* Sending on a socket that failed to connect gives the reason. */
 	const int error = scm_send_message(scm, &header, sizeof(header), data)
 				  ? scm_await(scm, SCM_AWAITING_REPLY, read_answer)

@@ -97,14 +97,22 @@ bool scm_send_message(const struct scm_connection *scm, const struct verbs_heade
 	return scm_send(scm, &message, header_size + data.size);
 }
 
+/* The socket's address is on a route that works, so RoCE v2 can follow the same one. */
+void scm_propose(struct scm_connection *scm)
+{
+	socklen_t size = sizeof(scm->own_address);
+
+	getsockname(scm->watch.fd, &scm->own_address.any, &size);
+	scm->terms = verbs_propose(scm->device->nic, &scm->own_address);
+}
+
 struct verbs_header scm_header(const struct scm_connection *scm, enum verbs_message_type type,
-			       enum ibv_mtu mtu, uint32_t private_data_size)
+			       uint32_t private_data_size)
 {
 	struct verbs_header header =
-		verbs_header_for(scm->connection.ep, type, mtu, private_data_size);
-	socklen_t size = sizeof(header.destination);
+		verbs_header_for(scm->connection.ep, type, &scm->terms, private_data_size);
 
-	getsockname(scm->watch.fd, &header.destination.any, &size);
+	memcpy(&header.destination, &scm->own_address, sizeof(header.destination));
 	return header;
 }
 

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "dapl/log.h"
+#include "openib_common/gid.h"
 #include "openib_scm/scm.h"
 
 enum {
@@ -42,10 +43,26 @@ static DAT_RETURN choose_partition(struct dapl_nic *nic, const char *name)
 	return DAT_SUCCESS;
 }
 
-/* A RoCE port's own interface, or else DAPL 2.1.10's choice, which sites' firewalls expect. */
-static unsigned int rank_netdev(const char *netdev, unsigned int flags, const void *ports_own)
+static DAT_RETURN read_gids(struct dapl_nic *nic, const char *name)
 {
-	if (strcmp(netdev, ports_own) == 0)
+	const uint32_t index = nic->device->settings.gid_index;
+	const int error = verbs_read_gids(nic);
+
+	if (error)
+		return dapl_fail_errno(error, "cannot read the GIDs of %s", name);
+	if (index == DAPL_UNSET || verbs_preferred_gid(nic, &nic->device->address))
+		return DAT_SUCCESS;
+	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting",
+				 "unset it, or take an index from `ibv_devinfo -v`",
+				 "DAPL_GID_INDEX=%u: %s port %u has no such GID", index, name,
+				 nic->port);
+}
+
+/* One of a RoCE port's own interfaces, or else DAPL 2.1.10's choice, which sites' firewalls expect.
+ */
+static unsigned int rank_netdev(const char *netdev, unsigned int flags, const void *nic)
+{
+	if (verbs_port_carries(nic, if_nametoindex(netdev)))
 		return 3;
 	if (flags & IFF_LOOPBACK)
 		return 0;
@@ -55,9 +72,6 @@ static unsigned int rank_netdev(const char *netdev, unsigned int flags, const vo
 static DAT_RETURN choose_address(struct dapl_device *device)
 {
 	const char *const wanted = device->settings.scm_netdev;
-	const struct dapl_nic *const nic = device->nic;
-	char ports_own[IF_NAMESIZE] = "";
-	struct ibv_gid_entry gid;
 
 	if (*wanted) {
 		const int error = dapl_address_of_netdev(wanted, &device->address);
@@ -71,10 +85,8 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 							 : "the interface has no IP address");
 		return error ? dapl_fail_errno(error, "cannot list the network interfaces") : 0;
 	}
-	if (ibv_query_gid_ex(nic->context, nic->port, nic->gid_index, &gid, 0) == 0)
-		if_indextoname(gid.ndev_ifindex, ports_own);
 
-	const int error = dapl_address_choose(rank_netdev, ports_own, &device->address);
+	const int error = dapl_address_choose(rank_netdev, device->nic, &device->address);
 
 	if (error == EADDRNOTAVAIL)
 		return dapl_fail_because(DAT_INVALID_ADDRESS, "no-address",
@@ -96,7 +108,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned l
 					   "%s is an iWARP device, which needs libdaplofa.so.2",
 					   name);
 	else
-		status = choose_partition(device->nic, name) ?: choose_address(device);
+		status = choose_partition(device->nic, name) ?: read_gids(device->nic, name) ?: choose_address(device);
 	if (status)
 		verbs_nic_close(device->nic);
 	return status;

@@ -161,12 +161,12 @@ static void read_ready(struct dapl_watch *watch)
 bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data data)
 {
 	struct scm_connection *const scm = scm_connection_of(connection);
-	enum ibv_mtu mtu;
 
-	if (!verbs_connect_to(connection->ep, &scm->inbox.header, &mtu))
+	scm_propose(scm);
+	if (!verbs_connect_to(connection->ep, &scm->inbox.header, &scm->terms))
 		return false;
 
-	const struct verbs_header reply = scm_header(scm, VERBS_REPLY, mtu, data.size);
+	const struct verbs_header reply = scm_header(scm, VERBS_REPLY, data.size);
 
 	scm_await(scm, SCM_AWAITING_READY, read_ready);
 	return scm_send_message(scm, &reply, scm_header_size(scm), data);

@@ -43,6 +43,9 @@ struct scm_connection {
 	struct dapl_watch watch; /* its descriptor is -1 between tries */
 	struct dapl_timer timer;
 
+	union dapl_address own_address;
+	struct verbs_terms terms;
+
 	struct scm_message inbox;
 	size_t received;
 
@@ -87,9 +90,10 @@ size_t scm_header_size(const struct scm_connection *scm);
 bool scm_send(const struct scm_connection *scm, const void *bytes, size_t size);
 bool scm_send_message(const struct scm_connection *scm, const struct verbs_header *header,
 		      size_t header_size, struct dapl_private_data data);
-/* Adds this end's socket address. */
+/* Sets own_address and terms, once the socket has an address. */
+void scm_propose(struct scm_connection *scm);
 struct verbs_header scm_header(const struct scm_connection *scm, enum verbs_message_type type,
-			       enum ibv_mtu mtu, uint32_t private_data_size);
+			       uint32_t private_data_size);
 /* These report to the core, so each is a last act. */
 void scm_establish(struct scm_connection *scm, struct dapl_private_data data);
 void scm_end(struct scm_connection *scm, DAT_EVENT_NUMBER event);

@@ -99,6 +99,13 @@ struct message predict(int socket, enum op op, const char *data)
 	assert_int_equal(
 		getpeername(socket, (struct sockaddr *)(message.bytes + AT_SOCKET_ADDRESS), &size),
 		0);
+	/* This peer proposes no GID, so only a request has one. */
+	if (op == REQ && port.link_layer == IBV_LINK_LAYER_ETHERNET) {
+		memcpy(message.bytes + AT_GID_OFFER, "GID\2\0\0\0\0\0\0\0\0\0\0\xff\xff", 16);
+		memcpy(message.bytes + AT_GID_OFFER + 16,
+		       message.bytes + AT_SOCKET_ADDRESS + offsetof(struct sockaddr_in, sin_addr),
+		       4);
+	}
 	return message;
 }
 

@@ -26,6 +26,7 @@ enum offset {
 	AT_GID = 44,
 	AT_QP_TYPE = 63,
 	AT_SOCKET_ADDRESS = 64,
+	AT_GID_OFFER = 128,
 };
 
 enum op {
