@@ -26,6 +26,17 @@ mapfile -t calls < <(forwarded_calls)
 tap_check "each call checks its handle, and reaches its slot with its arguments" \
 	agree 66 trace "${calls[@]}"
 
+# The loader's trace shows whose libdat2 it was.
+serves_our_provider() {
+	entry soft "$BUILD/lib/libdaplsoft.so.2" 'lo 0' >"$work/dat.conf"
+	DAT_OVERRIDE=$work/dat.conf LD_LIBRARY_PATH=$reference_lib LD_DEBUG=files \
+		LD_DEBUG_OUTPUT=$work/loaded timeout 60 \
+		"$BUILD/bin/dapltest" --sweep -D soft -V --sizes 8,1M --time 0.05 &&
+		grep -F "calling init: $reference_lib/libdat2.so.2" "$work"/loaded.* &&
+		! grep -F "calling init: $libdat" "$work"/loaded.*
+}
+tap_check "its libdat2 loads our provider, which moves data" serves_our_provider
+
 # Left out, and checked below: what it has no name for, and subtype 0x3d, which it misspells.
 statuses=(0x3fff0000 0x40010000 0x800a0064 0x80000068)
 for type in {0..19}; do
