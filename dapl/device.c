@@ -80,6 +80,12 @@ DAT_RETURN dapl_device_open(const char *parameters, struct dapl_device **opened)
 	status = open_manager(device, name, port);
 	if (status)
 		goto err_stop_reactor;
+
+	/* So that a lone waiter never needs a descriptor, which may be short by then. */
+	const int bell = dapl_bell_open();
+
+	if (bell >= 0)
+		dapl_device_return_bell(device, bell);
 	*opened = device;
 	return DAT_SUCCESS;
 
