@@ -96,7 +96,7 @@ static DAPL_COLD DAT_RETURN take_back_and_unlock(struct dapl_ep *ep, bool receiv
 
 	queue->posted--;
 	dapl_unlock(&queue->lock);
-	errno = error;
+	errno = abs(error);
 	dapl_log(DAPL_LOG_DTO_ERROR, "EP %p: the transport refused a post: %m", (void *)ep);
 	return dapl_status_from_errno(error);
 }

@@ -153,7 +153,8 @@ DAPL_COLD DAT_RETURN dapl_fail_because(DAT_RETURN status, const char *cause, con
 
 DAT_RETURN dapl_status_from_errno(int error)
 {
-	switch (error) {
+	/* Some drivers, siw among them, refuse a post with a negative value. */
+	switch (abs(error)) {
 	case ENOMEM:
 	case ENOBUFS:
 	case ENOSPC:

@@ -131,7 +131,10 @@ static void handle_event(struct cma_handler *handler, const struct rdma_cm_event
 	default:
 		error = event->status < 0 ? -event->status : EHOSTUNREACH;
 	}
-	if (error) {
+	/* iWARP's way of saying that nobody listens. */
+	if (error == ECONNREFUSED) {
+		cma_end(cma, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
+	} else if (error) {
 		dapl_fail_errno(error, "cannot connect to %s (after %s)",
 				dapl_address_text(&cma->listener_address).text,
 				rdma_event_str(event->event));

@@ -82,9 +82,17 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 	return ibv_post_send(qp->qp, &wr, &refused);
 }
 
-static inline void describe_receive(struct ibv_recv_wr *wr, struct dapl_work *work,
-				    DAT_LMR_TRIPLET *segments, uint32_t count)
+static inline void describe_receive(struct ibv_recv_wr *wr, const struct ibv_context *context,
+				    struct dapl_work *work, DAT_LMR_TRIPLET *segments,
+				    uint32_t count)
 {
+	static DAT_LMR_TRIPLET empty_segment;
+
+	/* siw takes no receive without a segment. */
+	if (unlikely(!count) && context->device->transport_type == IBV_TRANSPORT_IWARP) {
+		segments = &empty_segment;
+		count = 1;
+	}
 	wr->wr_id = (uintptr_t)work;
 	wr->next = NULL;
 	wr->sg_list = verbs_segments(segments);
@@ -96,7 +104,7 @@ int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRI
 {
 	struct ibv_recv_wr wr, *refused;
 
-	describe_receive(&wr, work, segments, count);
+	describe_receive(&wr, qp->qp->context, work, segments, count);
 	return ibv_post_recv(qp->qp, &wr, &refused);
 }
 
@@ -105,6 +113,6 @@ int dapl_shared_queue_post(struct dapl_shared_queue *queue, struct dapl_work *wo
 {
 	struct ibv_recv_wr wr, *refused;
 
-	describe_receive(&wr, work, segments, count);
+	describe_receive(&wr, queue->srq->context, work, segments, count);
 	return ibv_post_srq_recv(queue->srq, &wr, &refused);
 }
