@@ -25,7 +25,7 @@ enum {
 	IDLE_PASSES_PER_YIELD = 2048,
 	/* About what a sleep and a wake-up cost. */
 	SPIN_US = 20,
-	GLANCES = 64,
+	GLANCES = 256,
 	REACTOR_PASSES = 32,
 	TRIM_SECONDS = 1,
 };
