@@ -33,9 +33,12 @@ static bool is_supported(const DAT_COMM *comm, const union dapl_address *own)
 
 static bool is_own_or_any(const union dapl_address *address, const union dapl_address *own)
 {
-	const in_addr_t host = address->in.sin_addr.s_addr;
+	const union dapl_address any = { .in6.sin6_family = own->any.sa_family };
+	const struct in6_addr host = dapl_address_as_ipv6(address),
+			      owns = dapl_address_as_ipv6(own),
+			      wildcard = dapl_address_as_ipv6(&any);
 
-	return host == own->in.sin_addr.s_addr || host == htonl(INADDR_ANY);
+	return IN6_ARE_ADDR_EQUAL(&host, &owns) || IN6_ARE_ADDR_EQUAL(&host, &wildcard);
 }
 
 DAT_RETURN dapl_csp_create(DAT_IA_HANDLE ia_handle, DAT_COMM *comm, DAT_IA_ADDRESS_PTR address,

@@ -23,6 +23,7 @@ static const struct {
 	{ "library-dependency", "load", true }, { "library-symbol", "load", true },
 	{ "library-invalid", "load", true },	{ "no-such-device", "open", true },
 	{ "not-rdma-interface", "open", true }, { "wrong-provider", "open", true },
+	{ "bad-parameters", "open", true },
 };
 
 static void start_result(json_t *object)
@@ -97,16 +98,6 @@ static void complete_advice(const struct survey *survey, const char *name, json_
 	}
 }
 
-/* The settings table refuses a value in a sentence that starts with the variable. */
-static void recognise_setting(json_t *object)
-{
-	if (!has_text(object, "cause", "provider-error") ||
-	    strncmp(get_text(object, "reason"), "DAPL_", strlen("DAPL_")) != 0)
-		return;
-	set_text(object, "cause", "bad-setting");
-	set_text(object, "remedy", "correct or unset it; `datctl env` describes every setting");
-}
-
 void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request,
 		   enum probe_depth depth, json_t *object)
 {
@@ -124,7 +115,6 @@ void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request
 		note_death(object, wait_status);
 	if (has_text(object, "result", "ok"))
 		return;
-	recognise_setting(object);
 	complete_advice(survey, request->ia_name, object);
 }
 

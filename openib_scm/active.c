@@ -5,19 +5,12 @@
 #include "dapl/log.h"
 #include "openib_scm/scm.h"
 
-/* A listener that is just starting gets 10 + 20 + ... + 320 ms. */
-enum {
-	TRIES = 7,
-	FIRST_PAUSE_MS = 10
-};
-
 static void try_again_or_end(struct scm_connection *scm, DAT_EVENT_NUMBER event)
 {
-	const uint64_t pause = (FIRST_PAUSE_MS * DAPL_MILLISECOND) << (scm->tries - 1);
-
 	scm_close_socket(scm);
-	if (scm->tries < TRIES)
-		dapl_reactor_start_timer(&scm->device->reactor, &scm->timer, dapl_now() + pause);
+	if (scm->tries < DAPL_CONNECT_TRIES)
+		dapl_reactor_start_timer(&scm->device->reactor, &scm->timer,
+					 dapl_now() + dapl_connect_pause(scm->tries));
 	else
 		scm_end(scm, event);
 }
@@ -26,13 +19,12 @@ static void take_reply(struct scm_connection *scm, struct dapl_private_data data
 {
 	const struct verbs_header *const reply = &scm->inbox.header;
 	const __be16 ready[] = { reply->version, htobe16(VERBS_READY) };
-	enum ibv_mtu mtu;
 
 	if (!verbs_header_is_usable(reply)) {
 		dapl_log(DAPL_LOG_WARNING, "%s sent a reply that makes no sense",
 			 dapl_address_text(&scm->listener_address).text);
 		scm_end(scm, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
-	} else if (!verbs_connect_to(scm->connection.ep, reply, &mtu)) {
+	} else if (!verbs_connect_to(scm->connection.ep, reply, &scm->terms)) {
 		scm_end(scm, DAT_CONNECTION_EVENT_UNREACHABLE);
 	} else if (!scm_send(scm, ready, sizeof(ready))) {
 		scm_end(scm, DAT_CONNECTION_EVENT_BROKEN);
@@ -98,9 +90,10 @@ static void send_request(struct dapl_watch *watch)
 {
 	struct scm_connection *const scm = container_of(watch, struct scm_connection, watch);
 	const struct dapl_private_data data = { scm->private_data, scm->private_data_size };
-	const struct verbs_header header =
-		scm_header(scm, VERBS_REQUEST, scm->device->nic->mtu, data.size);
 
+	scm_propose(scm);
+
+	const struct verbs_header header = scm_header(scm, VERBS_REQUEST, data.size);
 	/* Sending on a socket that failed to connect gives the reason. */
 	const int error = scm_send_message(scm, &header, sizeof(header), data)
 				  ? scm_await(scm, SCM_AWAITING_REPLY, read_answer)
