@@ -25,7 +25,7 @@ enum {
 	IDLE_PASSES_PER_YIELD = 2048,
 	/* About what a sleep and a wake-up cost. */
 	SPIN_US = 20,
-	GLANCES = 256,
+	GLANCES = 128,
 	REACTOR_PASSES = 32,
 	TRIM_SECONDS = 1,
 };
@@ -90,7 +90,10 @@ DAPL_INLINE bool serve(struct dapl_qp *qp, bool may_defer)
 	const uint32_t executed = qp->responder.executed;
 	bool moved = soft_has_parked(qp) && soft_unpark(qp);
 
-	moved |= soft_is_running(qp) && qp->link->ops->poll(qp->link);
+	/* Named, so that it is inlined. */
+	if (soft_is_running(qp))
+		moved |= qp->link->ops == &shm_ops ? shm_poll(qp->link)
+						   : qp->link->ops->poll(qp->link);
 
 	const bool urgent = send_all(qp);
 	const bool owes = qp->deferrals || executed != qp->responder.executed;
@@ -214,7 +217,7 @@ DAPL_INLINE bool is_quiet(const struct dapl_qp *qp)
 	/* A lone connection that expects a reply gets a tight loop, to see it the moment it comes.
 	 */
 	const uint32_t glances =
-		qp->talkative && qp->nic->hot_cost == 1 && qp->idleness < SOFT_LULL ? GLANCES : 1;
+		qp->talkative && qp->nic->hot_cost <= 2 && qp->idleness < SOFT_LULL ? GLANCES : 1;
 
 	return !qp->deferrals && !soft_has_parked(qp) && !has_answers(qp) && !has_requests(qp) &&
 	       soft_shm_is_quiet(qp->link, qp, glances);
@@ -251,7 +254,7 @@ static DAPL_NOINLINE void hand_over(struct dapl_nic *nic, bool to_consumer)
 	dapl_reactor_defer(reactor_of(nic), &nic->handover);
 }
 
-DAPL_NOINLINE DAPL_HOT bool soft_consumer_pass(struct dapl_nic *nic)
+DAPL_HOT bool soft_consumer_pass(struct dapl_nic *nic)
 {
 	if (unlikely(!nic->consumer_drives)) {
 		nic->passes_until_look = 0;

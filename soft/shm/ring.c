@@ -152,6 +152,14 @@ DAPL_INLINE bool is_sound(const struct shm_frame *header, uint64_t location)
 	return header->carriage == SHM_BY_ADDRESS && header->size && header->size <= MAX_OFFER;
 }
 
+/* Taking the line for a reply now overlaps the consumer's work. Any earlier, the peer takes it
+ * back. */
+DAPL_INLINE void prepare_for_reply(const struct shm_link *shm)
+{
+	if (shm->link.qp->talkative)
+		shm_prefetch_for_writing(&shm->outbox[shm->written % SHM_CELLS]);
+}
+
 /* False if no more can be read for now. */
 static DAPL_NOINLINE DAPL_HOT bool read_any_cell(struct shm_link *shm, const struct shm_cell *cell)
 {
@@ -189,6 +197,7 @@ static DAPL_NOINLINE DAPL_HOT bool read_any_cell(struct shm_link *shm, const str
 	if (unlikely(!soft_receive(qp, &frame,
 				   in_area ? shm->peer_area + location : cell->data.bytes)))
 		return false;
+	prepare_for_reply(shm);
 	consume(shm, soft_ends_request(&frame), in_area ? frame.size : 0);
 	return soft_is_running(qp);
 }
@@ -204,6 +213,7 @@ DAPL_INLINE bool read_cell(struct shm_link *shm, const struct shm_cell *cell)
 
 	if (!sink)
 		return read_any_cell(shm, cell);
+	prepare_for_reply(shm);
 	shm_copy_small(sink, cell->data.bytes, size);
 	/* Before the peer is told that it may reuse the cell. */
 	soft_acknowledge(shm->link.qp, header->executed);
@@ -253,7 +263,7 @@ static DAPL_COLD void conclude(struct shm_link *shm)
 					   : DAT_CONNECTION_EVENT_DISCONNECTED);
 }
 
-static DAPL_HOT bool poll_link(struct soft_link *link)
+DAPL_HOT bool shm_poll(struct soft_link *link)
 {
 	struct shm_link *const shm = shm_link_of(link);
 	const struct soft_requester *const requester = &link->qp->requester;
@@ -261,14 +271,9 @@ static DAPL_HOT bool poll_link(struct soft_link *link)
 	bool moved = unlikely(shm->offered != shm->retired) && shm_tend_offers(shm);
 
 	moved |= soft_is_running(link->qp) && read_cells(shm);
-	if (moved) {
-		/* Taking the line for a reply overlaps the consumer's work. Earlier, the peer takes
-		 * it back. */
-		if (link->qp->talkative)
-			shm_prefetch_for_writing(&shm->outbox[shm->written % SHM_CELLS]);
+	if (moved)
 		atomic_store_explicit(&shm->own->finally_executed, link->qp->responder.executed,
 				      memory_order_release);
-	}
 	if (requester->acknowledged != requester->sent)
 		soft_acknowledge(link->qp,
 				 atomic_load_explicit(&shm->peer->executed, memory_order_acquire));
@@ -329,7 +334,7 @@ static void trim(struct soft_link *link)
 }
 
 const struct soft_link_ops shm_ops = {
-	.poll = poll_link,
+	.poll = shm_poll,
 	.transmit = transmit,
 	.flush = flush,
 	.arm = arm,

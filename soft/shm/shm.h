@@ -85,6 +85,7 @@ void shm_link_destroy(struct soft_link *link);
 
 /* ring.c */
 
+bool shm_poll(struct soft_link *link);
 void shm_ring_doorbell(struct shm_link *shm);
 void shm_refresh_credits(struct shm_link *shm);
 
