@@ -19,7 +19,7 @@ static pthread_once_t watching_table_once = PTHREAD_ONCE_INIT;
 static uint32_t count_held(const struct dapl_queue *receives)
 {
 	if (dapl_queue_outstanding(receives))
-		dapl_evd_reclaim(receives->evd);
+		dapl_evd_collect(receives->evd);
 	return dapl_queue_outstanding(receives);
 }
 

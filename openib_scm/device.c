@@ -49,7 +49,8 @@ static DAT_RETURN read_gids(struct dapl_nic *nic, const char *name)
 	const uint32_t index = nic->device->settings.gid_index;
 	const int error = verbs_read_gids(nic);
 
-	if (error)
+	/* Without the table there is still the first GID. */
+	if (error && index != DAPL_UNSET)
 		return dapl_fail_errno(error, "cannot read the GIDs of %s", name);
 	if (index == DAPL_UNSET || verbs_preferred_gid(nic, &nic->device->address))
 		return DAT_SUCCESS;

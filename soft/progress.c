@@ -81,6 +81,9 @@ DAPL_NOINLINE void soft_push(struct dapl_qp *qp)
 	} else if (soft_is_running(qp)) {
 		send_all(qp);
 		flush(qp);
+		/* An answer may have waited for that, and a cold link will not say so. */
+		if (!qp->hot && has_answers(qp))
+			soft_resume(qp);
 	}
 }
 
@@ -214,8 +217,7 @@ static DAPL_NOINLINE void look(struct dapl_nic *nic)
 
 DAPL_INLINE bool is_quiet(const struct dapl_qp *qp)
 {
-	/* A lone connection that expects a reply gets a tight loop, to see it the moment it comes.
-	 */
+	/* With hardly any other to poll, one that expects a reply gets a tight loop. */
 	const uint32_t glances =
 		qp->talkative && qp->nic->hot_cost <= 2 && qp->idleness < SOFT_LULL ? GLANCES : 1;
 
