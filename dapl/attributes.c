@@ -89,7 +89,7 @@ static void name_attributes(struct dapl_named_attributes *named,
 		{ DAT_IB_ATTR_FETCH_AND_ADD, truth(found->atomics) },
 		{ DAT_IB_ATTR_CMP_AND_SWAP, truth(found->atomics) },
 		{ DAT_IB_ATTR_IMMED_DATA, truth(found->immediates) },
-		{ DAT_IB_ATTR_UD, truth(false) },
+		{ DAT_IB_ATTR_UD, truth(found->datagrams) },
 	};
 
 	format_groups(named->guid, &guid, sizeof(guid));

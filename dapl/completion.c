@@ -15,6 +15,10 @@ static DAT_IB_EXT_TYPE extension_type(uint32_t operation)
 		return DAT_IB_CMP_AND_SWAP;
 	case DAT_IB_DTO_RDMA_WRITE_IMMED:
 		return DAT_IB_RDMA_WRITE_IMMED;
+	case DAT_IB_DTO_SEND_UD:
+		return DAT_IB_UD_SEND;
+	case DAT_IB_DTO_RECV_UD:
+		return DAT_IB_UD_RECV;
 	default:
 		/* Also for a send's immediate, as consumers of DAPL 2.1.10 have always seen it. */
 		return DAT_IB_RDMA_WRITE_IMMED_DATA;
@@ -29,6 +33,8 @@ static void describe_extension(DAT_EVENT *event, const struct dapl_completion *c
 		dto->operation = (DAT_DTOS)DAT_IB_DTO_RECV_IMMED;
 	else if (completion->arrival == DAPL_SEND_WITH_IMMEDIATE)
 		dto->operation = (DAT_DTOS)DAT_IB_DTO_RECV_MSG_IMMED;
+	else if (completion->arrival == DAPL_DATAGRAM)
+		dto->operation = (DAT_DTOS)DAT_IB_DTO_RECV_UD;
 
 	const DAT_IB_EXTENSION_EVENT_DATA extension = {
 		.type = extension_type(dto->operation),
@@ -41,16 +47,35 @@ static void describe_extension(DAT_EVENT *event, const struct dapl_completion *c
 	memcpy(event->event_extension_data, &extension, sizeof(extension));
 }
 
-static struct dapl_ep *find_ep(const struct dapl_evd *evd, const struct dapl_completion *completion)
+static const struct dapl_queue *find_queue(const struct dapl_evd *evd,
+					   const struct dapl_completion *completion)
 {
 	const struct dapl_queue *queue;
 
 	if (!(completion->work->traits & DAPL_WORK_SHARED))
-		return completion->work->queue->ep;
+		return completion->work->queue;
 	LIST_FOREACH(queue, &evd->feeders, feeder)
 		if (queue->qp_number == completion->qp_number)
-			return queue->ep;
+			return queue;
 	return NULL;
+}
+
+static struct dapl_ep *find_ep(const struct dapl_evd *evd, const struct dapl_completion *completion)
+{
+	const struct dapl_queue *const queue = find_queue(evd, completion);
+
+	return queue ? queue->ep : NULL;
+}
+
+static bool is_datagram(const struct dapl_evd *evd, const struct dapl_completion *completion)
+{
+	if (!evd->datagram_feeders ||
+	    !(completion->work->traits & (DAPL_WORK_SHARED | DAPL_WORK_DATAGRAM)))
+		return false;
+
+	const struct dapl_queue *const queue = find_queue(evd, completion);
+
+	return queue && queue->datagrams;
 }
 
 static void note_failure(const struct dapl_evd *evd, struct dapl_completion *completion)
@@ -85,6 +110,10 @@ DAPL_NOINLINE bool dapl_complete(struct dapl_evd *evd, struct dapl_completion co
 
 	if (completion.status)
 		note_failure(evd, &completion);
+	else if (is_datagram(evd, &completion))
+		completion = (struct dapl_completion){ .work = work,
+						       .arrival = DAPL_DATAGRAM,
+						       .length = completion.length };
 	if (work->traits & DAPL_WORK_BIND) {
 		dapl_binding_complete(work->cookie.as_ptr, completion.status,
 				      hidden ? NULL : event);

@@ -3,6 +3,7 @@
 #include "dapl/cr.h"
 
 #include "dapl/log.h"
+#include "dapl/resolution.h"
 #include "dapl/sp.h"
 
 void dapl_cr_abandon(struct dapl_cr *cr)
@@ -39,7 +40,7 @@ static bool make_tentative_ep(struct dapl_cr *cr, const struct dapl_sp *sp)
 
 static bool deliver(struct dapl_cr *cr, struct dapl_sp *sp)
 {
-	const DAT_EVENT event = {
+	DAT_EVENT event = {
 		.event_number = DAT_CONNECTION_REQUEST_EVENT,
 		.event_data.cr_arrival_event_data = {
 			.sp_handle.psp_handle = sp,
@@ -49,6 +50,14 @@ static bool deliver(struct dapl_cr *cr, struct dapl_sp *sp)
 		},
 	};
 
+	/* The endpoints that service points supply are for connections. */
+	if (cr->for_datagrams) {
+		const DAT_IB_EXTENSION_EVENT_DATA extension = { .type = DAT_IB_UD_CONNECT_REQUEST };
+
+		event.event_number = (DAT_EVENT_NUMBER)DAT_IB_UD_CONNECTION_REQUEST_EVENT;
+		memcpy(event.event_extension_data, &extension, sizeof(extension));
+		return !sp->reserved_ep && dapl_evd_post(sp->evd, &event);
+	}
 	if (sp->flags == DAT_PSP_PROVIDER_FLAG && !make_tentative_ep(cr, sp))
 		return false;
 	if (!sp->reserved_ep)
@@ -78,6 +87,7 @@ void dapl_connection_requested(struct dapl_connection *connection, struct dapl_s
 	}
 	connection->cr = cr;
 	cr->connection = connection;
+	cr->for_datagrams = connection->for_datagrams;
 	cr->peer = connection->peer;
 	cr->remote_qualifier = connection->remote_qualifier;
 	cr->private_data_size = MIN(data.size, (uint32_t)sizeof(cr->private_data));
@@ -123,19 +133,24 @@ DAT_RETURN dapl_cr_accept(DAT_CR_HANDLE handle, DAT_EP_HANDLE ep_handle, DAT_COU
 	struct dapl_ep *const ep =
 		ep_handle ? dapl_object_of(cr->object.ia, ep_handle, DAT_HANDLE_TYPE_EP) : cr->ep;
 
-	if (!ep || (cr->ep && ep != cr->ep))
+	if (!ep || (cr->ep && ep != cr->ep) || dapl_ep_is_for_datagrams(ep) != cr->for_datagrams)
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
 	/* Bare, and the request stays: MVAPICH2 sorts out crossed connects by this. */
 	if (!cr->ep && ep->state != DAT_EP_STATE_UNCONNECTED)
 		return DAT_INVALID_STATE;
 
-	const DAT_RETURN status = dapl_ep_check_ready(ep);
+	const struct dapl_private_data data = { bytes, (uint32_t)size };
+	DAT_RETURN status = dapl_ep_check_ready(ep);
 
 	if (status)
 		return status;
-	dapl_ep_accept(ep, cr->connection, (struct dapl_private_data){ bytes, (uint32_t)size });
-	dapl_object_destroy(&cr->object);
-	return DAT_SUCCESS;
+	if (cr->for_datagrams)
+		status = dapl_resolution_accept(ep, cr, data);
+	else
+		dapl_ep_accept(ep, cr->connection, data);
+	if (!status)
+		dapl_object_destroy(&cr->object);
+	return status;
 }
 
 DAT_RETURN dapl_cr_reject(DAT_CR_HANDLE handle, DAT_COUNT size, DAT_PVOID bytes)
@@ -176,6 +191,7 @@ DAT_RETURN dapl_cr_handoff(DAT_CR_HANDLE handle, DAT_CONN_QUAL qualifier)
 
 	if (!heir)
 		return DAPL_NO_MEMORY;
+	heir->for_datagrams = cr->for_datagrams;
 	heir->peer = cr->peer;
 	heir->remote_qualifier = cr->remote_qualifier;
 	heir->private_data_size = cr->private_data_size;

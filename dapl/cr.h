@@ -9,6 +9,7 @@ struct dapl_cr {
 	struct dapl_object object;
 	struct dapl_connection *connection; /* null once the requester has given up */
 	struct dapl_ep *ep;		    /* if the service point supplied one */
+	bool for_datagrams;
 	union dapl_address peer;
 	DAT_PORT_QUAL remote_qualifier;
 	uint32_t private_data_size;

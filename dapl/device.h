@@ -12,6 +12,7 @@
 struct dapl_capabilities {
 	DAT_IA_ATTR limits;
 	bool immediates, atomics;
+	bool datagrams; /* set by a manager that can resolve their destinations */
 	bool reads_need_remote_write;
 	DAT_RMR_SCOPE rmr_scope;
 	uint64_t node_guid;

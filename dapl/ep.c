@@ -2,6 +2,7 @@
 /* Creates, queries, modifies and frees endpoints. */
 #include "dapl/ep.h"
 
+#include "dapl/resolution.h"
 #include "dapl/srq.h"
 
 #define OBJECT_FIELDS \
@@ -69,9 +70,9 @@ DAT_RETURN dapl_ep_make(struct dapl_ia *ia, struct dapl_ep_config config,
 	if (attributes) {
 		dapl_ep_attributes_merge(&config.attributes, attributes, DAT_EP_FIELD_EP_ATTR_ALL,
 					 limits_of(ia));
-		if (attributes->service_type == (DAT_SERVICE_TYPE)DAT_IB_SERVICE_TYPE_UD)
+		if (dapl_is_datagram_service(attributes) && !ia->device->capabilities.datagrams)
 			return DAPL_NOT_SUPPORTED;
-		if (!dapl_ep_attributes_fit_device(attributes, limits_of(ia)) ||
+		if (!dapl_ep_attributes_fit_device(attributes, &ia->device->capabilities) ||
 		    !dapl_ep_attributes_fit_evds(&config))
 			return config.srq ? DAPL_BAD_ARGUMENT(7) : DAPL_BAD_ARGUMENT(6);
 	}
@@ -161,7 +162,8 @@ DAT_RETURN dapl_ep_query(DAT_EP_HANDLE handle, DAPL_UNUSED DAT_EP_PARAM_MASK mas
 	*parameters = (DAT_EP_PARAM){
 		.ia_handle = dapl_ia_handle(ep->object.ia),
 		.ep_state = ep->state,
-		.comm = { .domain = device->address.any.sa_family, .type = SOCK_STREAM },
+		.comm = { .domain = device->address.any.sa_family,
+			  .type = dapl_ep_is_for_datagrams(ep) ? SOCK_DGRAM : SOCK_STREAM },
 		.local_ia_address_ptr = &device->address.any,
 		.local_port_qual = ep->local_qualifier,
 		.remote_ia_address_ptr = &ep->peer.any,
@@ -204,9 +206,13 @@ DAT_RETURN dapl_ep_modify(DAT_EP_HANDLE handle, DAT_EP_PARAM_MASK mask,
 
 	if (ep->state != DAT_EP_STATE_UNCONNECTED && !is_promised(ep))
 		return dapl_ep_state_error(ep);
+	/* Peers may know a datagram endpoint by its queue pair. */
+	if (ep->resolutions_begun)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_CONNECTED);
 	dapl_ep_attributes_merge(&config.attributes, &parameters->ep_attr, mask, limits_of(ia));
 	if (choose_objects(ia, parameters, mask, &config) ||
-	    !dapl_ep_attributes_fit_device(&config.attributes, limits_of(ia)))
+	    (is_promised(ep) && dapl_is_datagram_service(&config.attributes)) ||
+	    !dapl_ep_attributes_fit_device(&config.attributes, &ia->device->capabilities))
 		return DAPL_BAD_ARGUMENT(3);
 	return dapl_ep_configure(ep, &config);
 }
@@ -260,6 +266,7 @@ void dapl_ep_destroy(struct dapl_object *object)
 {
 	struct dapl_ep *const ep = container_of(object, struct dapl_ep, object);
 
+	dapl_resolutions_abort(ep);
 	dapl_ep_abort(ep);
 	dapl_ep_unconfigure(ep);
 	dapl_object_destroy(object);

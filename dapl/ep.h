@@ -41,6 +41,10 @@ struct dapl_ep {
 	/* Those that end with the connection. They belong to the IA's lock on bindings. */
 	LIST_HEAD(, dapl_binding) bindings;
 
+	/* A datagram endpoint's handshakes, as a tsearch() tree. */
+	void *resolutions;
+	uint64_t resolutions_begun;
+
 	struct dapl_timer timer;
 	struct dapl_drain drain;
 	struct dapl_watermarks watermarks;
@@ -54,6 +58,16 @@ struct dapl_ep {
 	DAT_NAMED_ATTR *link_name;
 	_Alignas(uint64_t) uint8_t private_data[DAPL_MAX_PRIVATE_DATA];
 };
+
+static inline bool dapl_is_datagram_service(const DAT_EP_ATTR *attributes)
+{
+	return attributes->service_type == (DAT_SERVICE_TYPE)DAT_IB_SERVICE_TYPE_UD;
+}
+
+static inline bool dapl_ep_is_for_datagrams(const struct dapl_ep *ep)
+{
+	return dapl_is_datagram_service(&ep->config.attributes);
+}
 
 /* ep.c */
 
@@ -82,7 +96,8 @@ DAT_RETURN dapl_ep_free(DAT_EP_HANDLE handle);
 /* ep_attributes.c */
 
 DAT_EP_ATTR dapl_ep_default_attributes(const DAT_IA_ATTR *limits);
-bool dapl_ep_attributes_fit_device(const DAT_EP_ATTR *attributes, const DAT_IA_ATTR *limits);
+bool dapl_ep_attributes_fit_device(const DAT_EP_ATTR *attributes,
+				   const struct dapl_capabilities *device);
 bool dapl_ep_attributes_fit_evds(const struct dapl_ep_config *config);
 /* Copies the fields in the mask. */
 void dapl_ep_attributes_merge(DAT_EP_ATTR *attributes, const DAT_EP_ATTR *changes,
@@ -134,7 +149,7 @@ DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT
 
 /* ep_post.c */
 
-/* The caller has set the operation, its segments and its operands. A send has no remote. */
+/* The caller has set the operation, its segments and its operands. No send has a remote. */
 DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request *request,
 				DAT_DTO_COOKIE cookie, const DAT_RMR_TRIPLET *remote,
 				DAT_COMPLETION_FLAGS flags);

@@ -42,9 +42,17 @@ static bool within(const char *name, int64_t value, int64_t limit)
 
 #define WITHIN(attribute, limit) within(#attribute, attributes->attribute, limits->limit)
 
-bool dapl_ep_attributes_fit_device(const DAT_EP_ATTR *attributes, const DAT_IA_ATTR *limits)
+bool dapl_ep_attributes_fit_device(const DAT_EP_ATTR *attributes,
+				   const struct dapl_capabilities *device)
 {
-	return attributes->service_type == DAT_SERVICE_TYPE_RC &&
+	const DAT_IA_ATTR *const limits = &device->limits;
+	const bool service_fits =
+		dapl_is_datagram_service(attributes)
+			? device->datagrams && within("max_message_size of a datagram",
+						      attributes->max_message_size, device->mtu)
+			: attributes->service_type == DAT_SERVICE_TYPE_RC;
+
+	return service_fits &&
 	       !(attributes->recv_completion_flags & DAT_COMPLETION_SUPPRESS_FLAG) &&
 	       WITHIN(max_message_size, max_message_size) && WITHIN(max_rdma_size, max_rdma_size) &&
 	       WITHIN(max_recv_dtos, max_dto_per_ep) && WITHIN(max_request_dtos, max_dto_per_ep) &&

@@ -6,6 +6,7 @@
 #include "dapl/cr.h"
 #include "dapl/ep.h"
 #include "dapl/log.h"
+#include "dapl/resolution.h"
 
 /* A drain polls, because the completion events are the consumer's. */
 enum {
@@ -184,6 +185,11 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	struct dapl_ep *const ep = connection->ep;
 	const bool active = ep->state == DAT_EP_STATE_ACTIVE_CONNECTION_PENDING;
 
+	if (connection->resolution) {
+		dapl_resolution_conclude(connection->resolution, DAT_CONNECTION_EVENT_ESTABLISHED,
+					 data);
+		return;
+	}
 	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
 	ep->local_qualifier = connection->local_qualifier;
 	ep->remote_qualifier = connection->remote_qualifier;
@@ -198,6 +204,12 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 
 void dapl_connection_rejected(struct dapl_connection *connection, struct dapl_private_data data)
 {
+	if (connection->resolution) {
+		dapl_resolution_conclude(connection->resolution, DAT_CONNECTION_EVENT_PEER_REJECTED,
+					 data);
+		return;
+	}
+
 	struct dapl_ep *const ep = connection->ep;
 	const uint32_t size = keep_private_data(ep, data);
 
@@ -211,6 +223,8 @@ void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER 
 
 	if (!ep) {
 		dapl_cr_abandon(connection->cr);
+	} else if (connection->resolution) {
+		dapl_resolution_conclude(connection->resolution, event, no_data);
 	} else if (event != DAT_CONNECTION_EVENT_DISCONNECTED) {
 		finish(ep, event);
 	} else {
@@ -269,6 +283,9 @@ static DAT_RETURN start_connecting(struct dapl_ep *ep, const union dapl_address 
 				 dapl_address_text(peer).text, dapl_address_text(own).text);
 	if (ep->state != DAT_EP_STATE_UNCONNECTED)
 		return dapl_ep_state_error(ep);
+	if (dapl_ep_is_for_datagrams(ep))
+		return dapl_ep_check_ready(ep)
+			       ?: dapl_resolution_request(ep, peer, qualifier, timeout, data);
 
 	const DAT_RETURN status =
 		dapl_ep_check_ready(ep)
@@ -351,6 +368,8 @@ DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags)
 	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
 	const bool graceful = flags == DAT_CLOSE_GRACEFUL_FLAG;
 
+	if (dapl_ep_is_for_datagrams(ep))
+		return DAT_SUCCESS;
 	/* Both ends disconnect, so the peer may have been first. */
 	if (!ep->connection)
 		return ep->state == DAT_EP_STATE_DISCONNECTED ? DAT_SUCCESS

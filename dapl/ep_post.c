@@ -17,12 +17,12 @@ DAPL_INLINE bool has_room(const struct dapl_queue *queue)
 }
 
 /* Only the completions of suppressed requests can free a slot without the consumer's help. */
-static DAPL_NOINLINE bool reclaim_slots(struct dapl_queue *queue)
+static DAPL_NOINLINE bool reclaim_slots(struct dapl_queue *queue, uint32_t depth)
 {
 	if (!(dapl_queue_slot(queue, queue->completed)->traits & DAPL_WORK_SUPPRESSED))
 		return false;
 	dapl_evd_reclaim(queue->evd);
-	return has_room(queue);
+	return dapl_queue_outstanding(queue) < depth;
 }
 
 /* Consumers use a post on a disconnected EP as an end marker. */
@@ -48,6 +48,10 @@ static bool admit(struct dapl_queue *queue, const struct dapl_request *request,
 		  DAT_DTO_COOKIE cookie, DAT_RETURN *status)
 {
 	dapl_lock(&queue->lock);
+
+	const uint32_t depth =
+		request->operation == DAT_IB_DTO_SEND_UD ? queue->depth : queue->open_depth;
+
 	if (!queue->depth)
 		*status = DAPL_BAD_STATE(request->operation == DAT_DTO_RECEIVE
 						 ? DAT_INVALID_STATE_EP_EVD_RECV
@@ -58,9 +62,9 @@ static bool admit(struct dapl_queue *queue, const struct dapl_request *request,
 		*status = DAPL_BAD_ARGUMENT(3);
 	else if (queue->flushing)
 		*status = flush_at_once(queue, cookie, request->operation);
-	else if (!queue->open_depth)
+	else if (!depth)
 		*status = dapl_ep_state_error(queue->ep);
-	else if (has_room(queue) || reclaim_slots(queue))
+	else if (dapl_queue_outstanding(queue) < depth || reclaim_slots(queue, depth))
 		return true;
 	else
 		*status = DAPL_NO_MEMORY;
@@ -159,7 +163,7 @@ DAPL_HOT DAT_RETURN dapl_ep_post_request(struct dapl_ep *ep, struct dapl_request
 
 	if (remote)
 		aim(request, remote);
-	else if (request->operation != DAT_DTO_SEND)
+	else if (request->operation != DAT_DTO_SEND && request->operation != DAT_IB_DTO_SEND_UD)
 		return DAPL_BAD_ARGUMENT(5);
 	if (!admit(&ep->requests, request, cookie, &refusal))
 		return refusal;

@@ -16,7 +16,8 @@ static struct dapl_qp_shape shape_of(const struct dapl_ep_config *config)
 {
 	const DAT_EP_ATTR *const asked = &config->attributes;
 	const DAT_COUNT rdma_segments = MAX(asked->max_rdma_read_iov, asked->max_rdma_write_iov);
-	struct dapl_qp_shape shape = { .pd = config->pz ? config->pz->pd : NULL };
+	struct dapl_qp_shape shape = { .pd = config->pz ? config->pz->pd : NULL,
+				       .datagrams = dapl_is_datagram_service(asked) };
 
 	if (config->request_evd) {
 		shape.request_cq = config->request_evd->cq;
@@ -33,6 +34,12 @@ static struct dapl_qp_shape shape_of(const struct dapl_ep_config *config)
 		shape.receive_segments = (uint32_t)MAX(asked->max_recv_iov, 1);
 	}
 	return shape;
+}
+
+static bool shapes_differ(const struct dapl_qp_shape *a, const struct dapl_qp_shape *b)
+{
+	/* What follows the last member is padding. */
+	return memcmp(a, b, offsetof(struct dapl_qp_shape, datagrams) + sizeof(a->datagrams)) != 0;
 }
 
 static void lock_queues(struct dapl_ep *ep)
@@ -52,11 +59,12 @@ static DAT_RETURN replace_qp(struct dapl_ep *ep, const struct dapl_qp_shape *sha
 	const uint32_t request_depth = shape->request_depth ? shape->request_depth - 1 : 0;
 	struct dapl_qp *qp = NULL;
 
-	if (dapl_queue_outstanding(&ep->receives))
+	if (dapl_queue_outstanding(&ep->receives) || dapl_queue_outstanding(&ep->requests))
 		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_NOTREADY);
 
-	struct dapl_work *const requests = dapl_ring_create(&ep->requests, request_depth);
-	struct dapl_work *const receives = dapl_ring_create(&ep->receives, shape->receive_depth);
+	struct dapl_work *const requests = dapl_ring_create(&ep->requests, request_depth, 0);
+	struct dapl_work *const receives = dapl_ring_create(
+		&ep->receives, shape->receive_depth, shape->datagrams ? DAPL_WORK_DATAGRAM : 0);
 	int error = requests && receives ? 0 : ENOMEM;
 
 	if (!error && shape->pd)
@@ -106,7 +114,7 @@ DAT_RETURN dapl_ep_configure(struct dapl_ep *ep, const struct dapl_ep_config *co
 	DAT_RETURN status = DAT_SUCCESS;
 
 	lock_queues(ep);
-	if (!ep->qp || memcmp(&shape, &old_shape, sizeof(shape)) != 0)
+	if (!ep->qp || shapes_differ(&shape, &old_shape))
 		status = replace_qp(ep, &shape);
 	if (!status)
 		adopt(ep, config);
@@ -128,16 +136,19 @@ void dapl_ep_open_requests(struct dapl_ep *ep)
 	ep->requests.open_depth = ep->requests.depth;
 }
 
-/* An empty write: it needs no key, and the peer never sees it. */
+/* An empty write needs no key, and the peer never sees it. The datagram is only ever flushed. */
 static void post_marker(struct dapl_ep *ep)
 {
-	const struct dapl_request request = { .operation = DAT_DTO_RDMA_WRITE, .signalled = true };
+	const struct dapl_request request = {
+		.operation = dapl_ep_is_for_datagrams(ep) ? DAT_IB_DTO_SEND_UD : DAT_DTO_RDMA_WRITE,
+		.signalled = true,
+	};
 	struct dapl_queue *const queue = &ep->requests;
 	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
 
 	*work = (struct dapl_work){ .queue = queue,
 				    .sequence = queue->posted + 1,
-				    .operation = DAT_DTO_RDMA_WRITE,
+				    .operation = request.operation,
 				    .traits = DAPL_WORK_MARKER | DAPL_WORK_SUPPRESSED };
 	if (dapl_qp_post_request(ep->qp, work, &request) == 0)
 		queue->posted++;

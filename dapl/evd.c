@@ -4,6 +4,7 @@
 
 #include "dapl/attributes.h"
 #include "dapl/cno.h"
+#include "dapl/ep.h"
 #include "dapl/log.h"
 
 #define COMPLETION_STREAMS (DAT_EVD_DTO_FLAG | DAT_EVD_RMR_BIND_FLAG)
@@ -98,6 +99,7 @@ static void remove_feeder(struct dapl_evd *evd, struct dapl_queue *queue)
 	LIST_REMOVE(queue, feeder);
 	evd->feeder_count--;
 	evd->solicited_feeders -= queue->solicited_only;
+	evd->datagram_feeders -= queue->datagrams;
 	evd->users--;
 }
 
@@ -114,9 +116,11 @@ void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint
 
 	queue->qp_number = qp_number;
 	queue->solicited_only = solicited_only;
+	queue->datagrams = dapl_ep_is_for_datagrams(queue->ep);
 	LIST_INSERT_HEAD(&evd->feeders, queue, feeder);
 	evd->feeder_count++;
 	evd->solicited_feeders += solicited_only;
+	evd->datagram_feeders += queue->datagrams;
 	evd->deepest_feeder = MAX(evd->deepest_feeder, queue->depth);
 	evd->users++;
 	/* Headroom is a courtesy: some devices cannot resize. */

@@ -3,7 +3,7 @@
 #include "dapl/extension.h"
 
 #include "dapl/attributes.h"
-#include "dapl/ep.h"
+#include "dapl/resolution.h"
 
 static const struct dapl_capabilities *capabilities_of(const struct dapl_ep *ep)
 {
@@ -55,6 +55,57 @@ static DAT_RETURN post_write_with_immediate(struct dapl_ep *ep, va_list argument
 				    va_arg(arguments, DAT_COMPLETION_FLAGS));
 }
 
+static DAT_RETURN post_datagram(struct dapl_ep *ep, va_list arguments)
+{
+	struct dapl_request request = { .operation = DAT_IB_DTO_SEND_UD };
+
+	request.segment_count = (uint32_t)va_arg(arguments, DAT_COUNT);
+	request.segments = va_arg(arguments, DAT_LMR_TRIPLET *);
+	request.destination = va_arg(arguments, DAT_IB_ADDR_HANDLE *);
+
+	const DAT_DTO_COOKIE cookie = va_arg(arguments, DAT_DTO_COOKIE);
+
+	if (!request.destination || !request.destination->ah)
+		return DAPL_BAD_ARGUMENT(4);
+	if (!ep->qp)
+		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_PZ);
+	return dapl_ep_post_request(ep, &request, cookie, NULL,
+				    va_arg(arguments, DAT_COMPLETION_FLAGS));
+}
+
+static DAT_RETURN forget_resolution(struct dapl_ep *ep, va_list arguments)
+{
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+
+	return dapl_resolution_forget(ep, va_arg(arguments, DAT_CONTEXT));
+}
+
+/*
+ * Peers on one port share a handle, so it is destroyed with the EP. DAPL 2.1.10's UCM does the
+ * same, and its consumers may go on using a handle that they have freed.
+ */
+static DAT_RETURN release_destination(va_list arguments)
+{
+	const DAT_IB_ADDR_HANDLE *const destination = va_arg(arguments, DAT_IB_ADDR_HANDLE *);
+
+	return destination && destination->ah ? DAT_SUCCESS : DAPL_BAD_ARGUMENT(2);
+}
+
+static DAT_RETURN datagram_operation(DAT_HANDLE handle, DAT_EXTENDED_OP operation,
+				     va_list arguments)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (ep && !capabilities_of(ep)->datagrams)
+		return DAPL_NOT_SUPPORTED;
+	if (!ep || !dapl_ep_is_for_datagrams(ep))
+		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
+	if (operation == DAT_IB_UD_SEND_OP)
+		return post_datagram(ep, arguments);
+	return operation == DAT_IB_UD_CM_FREE_OP ? forget_resolution(ep, arguments)
+						 : release_destination(arguments);
+}
+
 /* libdat2 has taken the IA's name from the arguments, and passes it as the handle. */
 static DAT_RETURN open_query(DAT_NAME_PTR name, va_list arguments)
 {
@@ -99,7 +150,7 @@ DAT_RETURN dapl_extensions(DAT_HANDLE handle, DAT_EXTENDED_OP operation, va_list
 	case DAT_IB_UD_SEND_OP:
 	case DAT_IB_UD_CM_FREE_OP:
 	case DAT_IB_UD_AH_FREE_OP:
-		return DAPL_NOT_SUPPORTED;
+		return datagram_operation(handle, operation, arguments);
 	default:
 		return DAT_NOT_IMPLEMENTED;
 	}

@@ -17,6 +17,7 @@ struct dapl_listener; /* and for a service point */
 struct dapl_cr;
 struct dapl_device;
 struct dapl_ep;
+struct dapl_resolution;
 struct dapl_sp;
 
 struct dapl_manager {
@@ -41,10 +42,13 @@ struct dapl_connection {
 	/* The core sets one of these before it is told anything more. */
 	struct dapl_ep *ep;
 	struct dapl_cr *cr;
+	struct dapl_resolution *resolution; /* beside ep, if that is a datagram endpoint */
 	/* The manager fills these in before it reports a request or an establishment. */
 	union dapl_address peer;
 	DAT_PORT_QUAL local_qualifier, remote_qualifier;
-	DAT_NAMED_ATTR *link_name; /* for dat_ep_query, if there is a choice of links */
+	DAT_NAMED_ATTR *link_name;	/* for dat_ep_query, if there is a choice of links */
+	bool for_datagrams;		/* a request */
+	DAT_IB_ADDR_HANDLE destination; /* a resolution's result, but for ia_addr */
 };
 
 /* Sets the device's cm, nic, address and capabilities. */
@@ -69,7 +73,10 @@ void dapl_cm_reject(struct dapl_connection *connection, struct dapl_private_data
 /* Ends a connection in any state, and tells the peer. The EP's queue pair is already gone. */
 void dapl_cm_release(struct dapl_connection *connection);
 
-/* Reports. The core may release the connection in any but an establishment. */
+/*
+ * Reports. The core may release the connection in any but the establishment of a real connection.
+ * A resolution it releases at once, and then the peer must not be told.
+ */
 void dapl_connection_requested(struct dapl_connection *connection, struct dapl_sp *sp,
 			       struct dapl_private_data data);
 void dapl_connection_established(struct dapl_connection *connection, struct dapl_private_data data);

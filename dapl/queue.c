@@ -9,13 +9,15 @@ static uint32_t ring_size(uint32_t depth)
 	return dapl_power_of_two(depth + 1);
 }
 
-struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth)
+struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth, uint16_t traits)
 {
 	struct dapl_work *const ring = calloc(ring_size(depth), sizeof(*ring));
 
 	/* A receive is always the same operation, so posting one need not say so. */
 	for (uint32_t i = 0; ring && i < ring_size(depth); i++)
-		ring[i] = (struct dapl_work){ .queue = queue, .operation = DAT_DTO_RECEIVE };
+		ring[i] = (struct dapl_work){ .queue = queue,
+					      .operation = DAT_DTO_RECEIVE,
+					      .traits = traits };
 	return ring;
 }
 

@@ -11,8 +11,9 @@ enum dapl_work_trait {
 	DAPL_WORK_SUPPRESSED = 1 << 0, /* no event unless it fails */
 	DAPL_WORK_MARKER = 1 << 1,     /* the core's own: never an event */
 	DAPL_WORK_EXTENSION = 1 << 2,
-	DAPL_WORK_SHARED = 1 << 3, /* an SRQ's, which completes out of order */
-	DAPL_WORK_BIND = 1 << 4,   /* its cookie is the binding */
+	DAPL_WORK_SHARED = 1 << 3,   /* an SRQ's, which completes out of order */
+	DAPL_WORK_BIND = 1 << 4,     /* its cookie is the binding */
+	DAPL_WORK_DATAGRAM = 1 << 5, /* a receive, unless it is shared */
 };
 
 struct dapl_work {
@@ -33,7 +34,9 @@ struct dapl_work {
 struct dapl_queue {
 	/* Its own line: one thread may post requests while another posts receives. */
 	_Alignas(DAPL_CACHE_LINE) struct dapl_lock lock;
-	/* The depth while posts go to the transport, otherwise 0: one test covers state and room.
+	/*
+	 * The depth while posts go to the transport, otherwise 0: one test covers state and room.
+	 * Only datagrams are sent from a queue that is not open.
 	 */
 	uint32_t open_depth;
 	uint32_t posted;
@@ -51,7 +54,7 @@ struct dapl_queue {
 	/* These belong to the EVD's lock. */
 	LIST_ENTRY(dapl_queue) feeder;
 	uint32_t qp_number;
-	bool solicited_only;
+	bool solicited_only, datagrams;
 };
 
 static inline uint32_t dapl_queue_outstanding(const struct dapl_queue *queue)
@@ -73,7 +76,7 @@ static inline uint32_t dapl_queue_unsignalled_run(const struct dapl_queue *queue
 }
 
 /* A ring has room for depth posts and a marker. Null if memory is short. */
-struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth);
+struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth, uint16_t traits);
 
 /* These hold the queue's lock. Installing frees the old ring, on which nothing is outstanding. */
 void dapl_queue_install(struct dapl_queue *queue, struct dapl_work *ring, uint32_t depth,

@@ -123,6 +123,8 @@ DAT_RETURN dapl_rsp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier,
 
 	if (ep->state != DAT_EP_STATE_UNCONNECTED)
 		return dapl_ep_state_error(ep);
+	if (dapl_ep_is_for_datagrams(ep))
+		return DAPL_NOT_SUPPORTED;
 
 	const DAT_RETURN status = dapl_sp_listen(ia, DAT_HANDLE_TYPE_RSP, qualifier, evd, &sp);
 

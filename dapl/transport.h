@@ -66,13 +66,14 @@ enum dapl_arrival {
 	DAPL_PLAIN,
 	DAPL_SEND_WITH_INVALIDATE,
 	DAPL_SEND_WITH_IMMEDIATE,
-	DAPL_WRITE_WITH_IMMEDIATE
+	DAPL_WRITE_WITH_IMMEDIATE,
+	DAPL_DATAGRAM /* only the core can tell */
 };
 
 struct dapl_completion {
 	struct dapl_work *work;
 	DAT_DTO_COMPLETION_STATUS status;
-	uint32_t qp_number; /* only needed for a failure or an invalidation */
+	uint32_t qp_number; /* only needed for a failure, an invalidation or a datagram */
 	/* The rest is for successful receives; arrival is DAPL_PLAIN for anything else. */
 	enum dapl_arrival arrival;
 	uint32_t length;
@@ -115,6 +116,7 @@ struct dapl_qp_shape {
 	struct dapl_shared_queue *shared_queue;
 	uint32_t request_depth, request_segments;
 	uint32_t receive_depth, receive_segments;
+	bool datagrams; /* only if the device has them; it can then send from its creation */
 };
 
 struct dapl_request {
@@ -128,7 +130,12 @@ struct dapl_request {
 	uint64_t remote_address;
 	uint32_t remote_key;
 	uint32_t immediate;
-	uint64_t compare_or_add, swap;
+	union {
+		uint64_t compare_or_add;
+		/* A datagram's. It is null only after a halt, for one that will be flushed. */
+		const DAT_IB_ADDR_HANDLE *destination;
+	};
+	uint64_t swap;
 };
 
 int dapl_qp_create(struct dapl_nic *nic, struct dapl_ep *ep, const struct dapl_qp_shape *shape,

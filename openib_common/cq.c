@@ -6,7 +6,8 @@
 
 /*
  * Soft-RoCE hands over the kernel's own flag for an invalidation, whose bit is that of a good
- * checksum here. No device reports checksums on a reliable connection.
+ * checksum here. No device reports checksums on a reliable connection, and the core knows
+ * that no datagram invalidates.
  */
 #define WITH_INVALIDATE (IBV_WC_WITH_INV | IBV_WC_IP_CSUM_OK)
 
@@ -201,12 +202,13 @@ bool dapl_cq_peek(const struct dapl_cq *cq, const struct dapl_work **work)
 struct dapl_completion dapl_cq_take(struct dapl_cq *cq)
 {
 	const struct ibv_wc *const wc = cq->next++;
-	struct dapl_completion completion = { .work = work_of(wc), .length = wc->byte_len };
+	struct dapl_completion completion = { .work = work_of(wc),
+					      .qp_number = wc->qp_num,
+					      .length = wc->byte_len };
 
 	/* A failed completion has no valid opcode or flags. */
 	if (wc->status != IBV_WC_SUCCESS) {
 		completion.status = failure_status(wc);
-		completion.qp_number = wc->qp_num;
 	} else if ((wc->wc_flags & IBV_WC_WITH_IMM) && (wc->opcode & IBV_WC_RECV)) {
 		completion.arrival = wc->opcode == IBV_WC_RECV ? DAPL_SEND_WITH_IMMEDIATE
 							       : DAPL_WRITE_WITH_IMMEDIATE;
@@ -214,7 +216,6 @@ struct dapl_completion dapl_cq_take(struct dapl_cq *cq)
 	} else if ((wc->wc_flags & WITH_INVALIDATE) && wc->opcode == IBV_WC_RECV) {
 		completion.arrival = DAPL_SEND_WITH_INVALIDATE;
 		completion.immediate = wc->invalidated_rkey;
-		completion.qp_number = wc->qp_num;
 	}
 	return completion;
 }

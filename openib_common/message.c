@@ -5,6 +5,7 @@
 #include <endian.h>
 
 #include "dapl/log.h"
+#include "openib_common/datagram.h"
 #include "openib_common/gid.h"
 
 #define OFFER_MARK "GID"
@@ -31,7 +32,7 @@ struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_messag
 	header.mtu = (uint8_t)terms->mtu;
 	header.source.lid = htobe16(nic->port_attributes.lid);
 	header.source.qp_number = htobe32(ep->qp->qp->qp_num);
-	header.source.qp_type = IBV_QPT_RC;
+	header.source.qp_type = (uint8_t)ep->qp->qp->qp_type;
 	memcpy(header.source.gid, nic->gid.raw, sizeof(header.source.gid));
 	if (terms->offers_gid) {
 		memcpy(header.offer.mark, OFFER_MARK, sizeof(header.offer.mark));
@@ -46,9 +47,14 @@ static bool states_mtu(const struct verbs_header *header)
 	return be16toh(header->version) >= VERBS_VERSION_WITH_MTU;
 }
 
+bool verbs_header_is_for_datagrams(const struct verbs_header *header)
+{
+	return header->source.qp_type == IBV_QPT_UD;
+}
+
 bool verbs_header_is_usable(const struct verbs_header *header)
 {
-	return header->source.qp_type == IBV_QPT_RC &&
+	return (header->source.qp_type == IBV_QPT_RC || verbs_header_is_for_datagrams(header)) &&
 	       be32toh(header->source.qp_number) < 1 << 24 &&
 	       (!states_mtu(header) || (header->mtu >= IBV_MTU_256 && header->mtu <= IBV_MTU_4096));
 }
@@ -61,9 +67,15 @@ static enum ibv_mtu agree_on_mtu(const struct dapl_nic *nic, const struct verbs_
 	return nic->device->settings.mtu == DAPL_UNSET ? MIN(nic->mtu, IBV_MTU_2048) : nic->mtu;
 }
 
-bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer,
+bool verbs_reply_is_usable(const struct verbs_header *reply, const struct dapl_ep *ep)
+{
+	return verbs_header_is_usable(reply) && reply->source.qp_type == ep->qp->qp->qp_type;
+}
+
+bool verbs_connect_to(struct dapl_connection *connection, const struct verbs_header *peer,
 		      struct verbs_terms *terms)
 {
+	struct dapl_ep *const ep = connection->ep;
 	DAT_EP_ATTR *const attributes = &ep->config.attributes;
 	const DAT_COUNT peers_reads_in =
 		be16toh(peer->version) >= VERBS_VERSION_WITH_READS ? peer->reads_in : UINT8_MAX;
@@ -83,16 +95,19 @@ bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer,
 	       sizeof(path.gid.raw));
 	path.own_gid_index = terms->offers_gid ? (uint8_t)terms->gid.gid_index : 0;
 	dapl_log(DAPL_LOG_CM, "connecting to %s from GID index %u",
-		 dapl_address_text(&ep->peer).text, path.own_gid_index);
+		 dapl_address_text(&connection->peer).text, path.own_gid_index);
 
-	const int error = verbs_qp_start(ep->qp, &path);
+	const int error = dapl_ep_is_for_datagrams(ep)
+				  ? verbs_datagram_resolve(ep->qp, &path, &connection->destination)
+				  : verbs_qp_start(ep->qp, &path);
 
 	if (error) {
 		dapl_fail_errno(error, "%s port %u cannot reach the RDMA port of %s",
 				ibv_get_device_name(ep->qp->nic->context->device),
-				ep->qp->nic->port, dapl_address_text(&ep->peer).text);
+				ep->qp->nic->port, dapl_address_text(&connection->peer).text);
 		return false;
 	}
-	attributes->max_rdma_read_out = path.reads_out;
+	if (!dapl_ep_is_for_datagrams(ep))
+		attributes->max_rdma_read_out = path.reads_out;
 	return true;
 }

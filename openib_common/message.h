@@ -86,9 +86,15 @@ struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_messag
 
 /* Whether a request or reply describes a queue pair that can be connected to. */
 bool verbs_header_is_usable(const struct verbs_header *header);
+/* The same, and of the EP's own kind. */
+bool verbs_reply_is_usable(const struct verbs_header *reply, const struct dapl_ep *ep);
+bool verbs_header_is_for_datagrams(const struct verbs_header *header);
 
-/* Connects the EP to the queue pair in a usable header. Logs a failure. */
-bool verbs_connect_to(struct dapl_ep *ep, const struct verbs_header *peer,
+/*
+ * Connects the connection's EP to the queue pair in a usable header or, for datagrams, sets the
+ * connection's destination. Logs a failure.
+ */
+bool verbs_connect_to(struct dapl_connection *connection, const struct verbs_header *peer,
 		      struct verbs_terms *terms);
 
 #endif

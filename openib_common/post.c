@@ -3,8 +3,8 @@
  * Hands work to the driver. A work request is 128 bytes, of which a driver reads only what the
  * opcode calls for, so only that much is filled in.
  */
+#include "openib_common/datagram.h"
 #include "openib_common/memory.h"
-#include "openib_common/qp.h"
 #include "openib_common/srq.h"
 
 /* A driver takes locks of its own on every call, so a bias would gain little. */
@@ -28,8 +28,17 @@ static inline void describe_atomic(struct ibv_send_wr *wr, enum ibv_wr_opcode op
 	wr->wr.atomic.swap = request->swap;
 }
 
+static inline void describe_datagram(struct ibv_send_wr *wr, const DAT_IB_ADDR_HANDLE *destination)
+{
+	wr->opcode = IBV_WR_SEND;
+	wr->wr.ud.ah = destination->ah;
+	wr->wr.ud.remote_qpn = destination->qpn;
+	wr->wr.ud.remote_qkey = VERBS_QKEY;
+}
+
 /* True if the request carries data, which may then be inlined. */
-static inline bool describe(struct ibv_send_wr *wr, const struct dapl_request *request)
+static inline bool describe(struct ibv_send_wr *wr, const struct dapl_qp *qp,
+			    const struct dapl_request *request)
 {
 	switch (request->operation) {
 	case DAT_DTO_SEND:
@@ -44,6 +53,9 @@ static inline bool describe(struct ibv_send_wr *wr, const struct dapl_request *r
 		describe_remote(wr, IBV_WR_RDMA_WRITE_WITH_IMM, request);
 		/* Not swapped to network order, because DAPL 2.1.10 does not swap it back. */
 		wr->imm_data = request->immediate;
+		return true;
+	case DAT_IB_DTO_SEND_UD:
+		describe_datagram(wr, request->destination ?: &qp->any_destination);
 		return true;
 	case DAT_DTO_RDMA_READ:
 		describe_remote(wr, IBV_WR_RDMA_READ, request);
@@ -71,7 +83,7 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 			     (request->solicited ? IBV_SEND_SOLICITED : 0U) |
 			     (request->fenced ? IBV_SEND_FENCE : 0U);
 
-	const bool carries_data = describe(&wr, request);
+	const bool carries_data = describe(&wr, qp, request);
 
 	/* A length of 0 wraps, and so takes the second branch. */
 	if (likely(carries_data && request->length - 1 < qp->max_inline))

@@ -4,6 +4,7 @@
 
 #include "dapl/log.h"
 #include "openib_common/cq.h"
+#include "openib_common/datagram.h"
 #include "openib_common/memory.h"
 #include "openib_common/srq.h"
 
@@ -49,6 +50,9 @@ static int create_inlining(struct dapl_qp *qp, struct ibv_pd *pd,
 
 static int initialise(const struct dapl_qp *qp)
 {
+	if (qp->qp->qp_type == IBV_QPT_UD)
+		return verbs_datagram_start(qp->nic, qp->qp);
+
 	struct ibv_qp_attr attributes = {
 		.qp_state = IBV_QPS_INIT,
 		.pkey_index = qp->nic->pkey_index,
@@ -67,7 +71,7 @@ int dapl_qp_create(struct dapl_nic *nic, struct dapl_ep *ep, const struct dapl_q
 	const uint32_t least_receives = shape->shared_queue ? 0 : 1;
 	const struct ibv_qp_init_attr attributes = {
 		.qp_context = ep,
-		.qp_type = IBV_QPT_RC,
+		.qp_type = shape->datagrams ? IBV_QPT_UD : IBV_QPT_RC,
 		.send_cq = cq_or_unused(nic, shape->request_cq),
 		.recv_cq = cq_or_unused(nic, shape->receive_cq),
 		.srq = shape->shared_queue ? shape->shared_queue->srq : NULL,
@@ -86,7 +90,8 @@ int dapl_qp_create(struct dapl_nic *nic, struct dapl_ep *ep, const struct dapl_q
 	if (!qp)
 		return ENOMEM;
 	qp->nic = nic;
-	qp->max_length = nic->port_attributes.max_msg_sz;
+	qp->max_length =
+		shape->datagrams ? nic->device->capabilities.mtu : nic->port_attributes.max_msg_sz;
 
 	const int error = create_inlining(qp, verbs_pd(shape->pd), &attributes) ?: initialise(qp);
 
@@ -102,7 +107,7 @@ uint32_t dapl_qp_number(const struct dapl_qp *qp)
 	return qp->qp->qp_num;
 }
 
-static struct ibv_ah_attr route(const struct dapl_nic *nic, const struct verbs_path *path)
+struct ibv_ah_attr verbs_route(const struct dapl_nic *nic, const struct verbs_path *path)
 {
 	const struct dapl_settings *const settings = &nic->device->settings;
 
@@ -125,7 +130,7 @@ int verbs_qp_start(struct dapl_qp *qp, const struct verbs_path *path)
 	const struct dapl_settings *const settings = &qp->nic->device->settings;
 	struct ibv_qp_attr receiving = {
 		.qp_state = IBV_QPS_RTR,
-		.ah_attr = route(qp->nic, path),
+		.ah_attr = verbs_route(qp->nic, path),
 		.path_mtu = path->mtu,
 		.dest_qp_num = path->qp_number,
 		.rq_psn = FIRST_PSN,
@@ -166,5 +171,6 @@ void dapl_qp_destroy(struct dapl_qp *qp)
 
 	if (error)
 		dapl_fail_errno(error, "cannot destroy queue pair %#x", qp->qp->qp_num);
+	verbs_datagram_forget_all(qp);
 	free(qp);
 }

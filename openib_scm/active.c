@@ -20,11 +20,11 @@ static void take_reply(struct scm_connection *scm, struct dapl_private_data data
 	const struct verbs_header *const reply = &scm->inbox.header;
 	const __be16 ready[] = { reply->version, htobe16(VERBS_READY) };
 
-	if (!verbs_header_is_usable(reply)) {
+	if (!verbs_reply_is_usable(reply, scm->connection.ep)) {
 		dapl_log(DAPL_LOG_WARNING, "%s sent a reply that makes no sense",
 			 dapl_address_text(&scm->listener_address).text);
 		scm_end(scm, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
-	} else if (!verbs_connect_to(scm->connection.ep, reply, &scm->terms)) {
+	} else if (!verbs_connect_to(&scm->connection, reply, &scm->terms)) {
 		scm_end(scm, DAT_CONNECTION_EVENT_UNREACHABLE);
 	} else if (!scm_send(scm, ready, sizeof(ready))) {
 		scm_end(scm, DAT_CONNECTION_EVENT_BROKEN);

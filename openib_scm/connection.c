@@ -149,7 +149,7 @@ void dapl_cm_release(struct dapl_connection *connection)
 	static const uint8_t farewell[] = { 0x00, 0x00, 0xde, 0xad };
 	struct scm_connection *const scm = scm_connection_of(connection);
 
-	if (scm->state == SCM_CONNECTED)
+	if (scm->state == SCM_CONNECTED && !connection->resolution)
 		scm_send(scm, farewell, sizeof(farewell));
 	else if (scm->state == SCM_AWAITING_CONSUMER)
 		scm_send_reject(scm, VERBS_REJECT_BY_PROVIDER, (struct dapl_private_data){});

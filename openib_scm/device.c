@@ -113,6 +113,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned l
 		status = choose_partition(device->nic, name) ?: read_gids(device->nic, name) ?: choose_address(device);
 	if (status)
 		verbs_nic_close(device->nic);
+	device->capabilities.datagrams = true;
 	return status;
 }
 

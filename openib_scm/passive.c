@@ -42,6 +42,7 @@ static void take_request(struct scm_connection *scm, struct dapl_private_data da
 	scm->listener = NULL;
 	dapl_reactor_stop_timer(&scm->device->reactor, &scm->timer);
 	scm_await(scm, SCM_AWAITING_CONSUMER, requester_left);
+	scm->connection.for_datagrams = verbs_header_is_for_datagrams(&scm->inbox.header);
 	if (verbs_header_is_usable(&scm->inbox.header))
 		dapl_connection_requested(&scm->connection, sp, data);
 	else
@@ -163,7 +164,7 @@ bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data
 	struct scm_connection *const scm = scm_connection_of(connection);
 
 	scm_propose(scm);
-	if (!verbs_connect_to(connection->ep, &scm->inbox.header, &scm->terms))
+	if (!verbs_connect_to(connection, &scm->inbox.header, &scm->terms))
 		return false;
 
 	const struct verbs_header reply = scm_header(scm, VERBS_REPLY, data.size);
