@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Datagram endpoints: resolving a peer, and sending to it. */
-#include <stdlib.h>
-
 #include "fixture/fixture.h"
 
 #define ROUTING_HEADER 40
@@ -11,26 +9,13 @@ struct resolved {
 	DAT_IB_EXTENSION_EVENT_DATA extension;
 };
 
-static DAT_EP_ATTR datagram_attributes(void)
-{
-	DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
-
-	attr.service_type = (DAT_SERVICE_TYPE)DAT_IB_SERVICE_TYPE_UD;
-	attr.max_message_size = (DAT_SEG_LENGTH)strtoul(
-		named_attribute(&provider_attr, "DAT_IB_TRANSPORT_MTU"), NULL, 10);
-	return attr;
-}
-
 /* Returns the MTU. */
 static size_t use_datagrams(void)
 {
 	skip_unless(offers(DAT_IB_ATTR_UD), "the provider has no datagrams");
-
-	const DAT_EP_ATTR attr = datagram_attributes();
-
-	replace_ep(&client, &attr);
-	replace_ep(&server, &attr);
-	return attr.max_message_size;
+	use_datagram_ep(&client);
+	use_datagram_ep(&server);
+	return query_ep(client.ep).ep_attr.max_message_size;
 }
 
 static DAT_IB_EXTENSION_EVENT_DATA extension_of(const DAT_EVENT *event, DAT_IB_EXT_TYPE type)
@@ -142,7 +127,7 @@ TEST(nothing_may_exceed_the_mtu)
 {
 	const size_t mtu = use_datagrams();
 	struct pair pair = resolve(&client);
-	DAT_EP_ATTR attr = datagram_attributes();
+	DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
 	struct side other = client;
 
 	assert_error(try_send(&client, &pair.passive, 0, mtu + 1, 0), DAT_LENGTH_ERROR);
@@ -197,7 +182,7 @@ TEST(one_endpoint_serves_many_peers_at_once)
 
 	use_datagrams();
 
-	const DAT_EP_ATTR attr = datagram_attributes();
+	const DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(peers); i++) {
 		peers[i] = client;
@@ -366,7 +351,7 @@ TEST(a_shared_queue_takes_datagrams_and_messages)
 {
 	use_datagrams();
 
-	const DAT_EP_ATTR attr = datagram_attributes();
+	const DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
 	const struct side reliable_client = with_new_ep(&client);
 	DAT_SRQ_HANDLE srq = new_srq(&server, 4);
 	struct side reliable_server;

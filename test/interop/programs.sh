@@ -134,3 +134,22 @@ run_dtestsrq() {
 		pair_expect server 'incoming data' 24 &&
 		pair_expect client 'incoming data' 24
 }
+
+# run_dtestx_datagrams SERVER CLIENT [OPTION...]: each side resolves the other, so both need -h.
+run_dtestx_datagrams() {
+	local command=("$programs/dtestx" -P "$pair_ia" -h "$pair_address" "${@:3}") side
+	pair_start server "$1" "${command[@]}" -s &&
+		pair_until server address_port_is_open &&
+		pair_run client "$2" "${command[@]}" -c &&
+		pair_wait server || return
+	for side in server client; do
+		pair_forbid $side "$dtest_errors" &&
+			pair_expect $side 'IB extension test - UD test PASSED' || return
+	done
+}
+
+# run_dtestsrq_datagrams SERVER CLIENT
+run_dtestsrq_datagrams() {
+	run_both "$1" "$2" dtestsrq 'DAPL UD SRQ Test Complete' -u -v -t 3 -B 8 &&
+		pair_expect server 'incoming data' 24
+}

@@ -32,6 +32,15 @@ suite_drop_in() {
 	pair_check "$pair_ia: dapltest L" run_dapltest_l ours
 }
 
+# The original's datagrams need InfiniBand, so these run on our libraries alone.
+suite_datagrams() {
+	pair_use "$@"
+	check_pair ours ours 'dtestx with datagrams' run_dtestx_datagrams -u
+	check_pair ours ours 'dtestx with several datagram endpoints' run_dtestx_datagrams -U 3 -m
+	check_pair ours ours 'dtestcm with datagrams' run_dtestcm -u
+	check_pair ours ours 'dtestsrq with datagrams' run_dtestsrq_datagrams
+}
+
 # Ours on one side and the original's on the other, both ways round.
 suite_mixed() {
 	pair_use "$@"

@@ -145,13 +145,9 @@ TEST(a_datagram_request_makes_no_reliable_connection)
 
 	request.bytes[AT_QP_TYPE] = IBV_QPT_UD;
 	send_message(socket, &request);
-	if (offers(DAT_IB_ATTR_UD)) {
-		event = expect_event(server.cr_evd, DAT_IB_UD_CONNECTION_REQUEST_EVENT);
-		assert_error(dat_cr_accept(event.event_data.cr_arrival_event_data.cr_handle,
-					   server.ep, 0, NULL),
-			     DAT_INVALID_HANDLE);
-	} else {
-		expect_dropped(socket);
-	}
+	event = expect_event(server.cr_evd, DAT_IB_UD_CONNECTION_REQUEST_EVENT);
+	assert_error(
+		dat_cr_accept(event.event_data.cr_arrival_event_data.cr_handle, server.ep, 0, NULL),
+		DAT_INVALID_HANDLE);
 	expect_listener_unharmed();
 }
