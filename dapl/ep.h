@@ -48,6 +48,8 @@ struct dapl_ep {
 	struct dapl_timer timer;
 	struct dapl_drain drain;
 	struct dapl_watermarks watermarks;
+	/* While the manager has this set, the core only halts the queue pair and lets go of it. */
+	bool manager_keeps_qp;
 	/* Set by whoever polls a failed or flushed transfer, who cannot take the mutex there. */
 	atomic_bool failed, flushed;
 	struct dapl_task failure_task;

@@ -208,6 +208,15 @@ static void collect(const struct dapl_ep *ep)
 		dapl_evd_collect(ep->receives.evd);
 }
 
+/* A queue pair that outlives the EP's rings must first have handed back all that is on them. */
+static void await_receives(const struct dapl_ep *ep)
+{
+	const uint64_t deadline = dapl_now() + FLUSH_TIMEOUT_MS * DAPL_MILLISECOND;
+
+	for (; dapl_queue_outstanding(&ep->receives) && dapl_now() < deadline; collect(ep))
+		dapl_nap(FLUSH_POLL_US * DAPL_MICROSECOND);
+}
+
 void dapl_ep_retire_qp(struct dapl_ep *ep)
 {
 	lock_queues(ep);
@@ -220,7 +229,11 @@ void dapl_ep_retire_qp(struct dapl_ep *ep)
 		/* Some drivers discard a dying QP's completions, and others add to them. */
 		collect(ep);
 		dapl_bindings_end(ep);
-		dapl_qp_destroy(ep->qp);
+		if (ep->manager_keeps_qp)
+			await_receives(ep);
+		else
+			dapl_qp_destroy(ep->qp);
+		ep->manager_keeps_qp = false;
 		ep->qp = NULL;
 		collect(ep);
 		dapl_queue_flush(&ep->requests);

@@ -51,6 +51,8 @@ static int send_request(struct cma_connection *cma)
 	cma->parameters.initiator_depth =
 		(uint8_t)MIN(attributes->max_rdma_read_out, RDMA_MAX_INIT_DEPTH - 1);
 	cma_describe_qp(cma);
+	if (verbs_is_iwarp(cma->cm->device->nic))
+		return cma_iwarp_request(cma);
 	return rdma_connect(cma->id, &cma->parameters) ? errno : 0;
 }
 
@@ -96,6 +98,8 @@ static void handle_event(struct cma_handler *handler, const struct rdma_cm_event
 	struct cma_connection *const cma = container_of(handler, struct cma_connection, handler);
 	int error = 0;
 
+	if (cma_iwarp_take_answer(cma, event))
+		return;
 	switch (event->event) {
 	case RDMA_CM_EVENT_ADDR_ERROR:
 		error = retry_if_timed_out(cma, event, settings_of(cma)->address_tries,

@@ -27,7 +27,7 @@ enum cma_state {
 	CMA_ACCEPTED,
 	CMA_CONNECTED,
 	CMA_ENDED,
-	/* Released by the core, while the kernel repeats our farewell until the peer answers. */
+	/* Released by the core, until the peer answers our farewell, or our request on iWARP. */
 	CMA_LINGERING,
 };
 
@@ -50,6 +50,14 @@ struct dapl_listener {
 	struct dapl_sp *sp;
 };
 
+struct cma_iwarp_request {
+	struct dapl_qp *qp; /* until the answer */
+	bool calling;
+	pthread_t thread;
+	int error;
+	struct dapl_task returned;
+};
+
 struct cma_connection {
 	struct dapl_connection connection;
 	struct cma_handler handler;
@@ -63,6 +71,7 @@ struct cma_connection {
 	union dapl_address listener_address;
 	uint32_t tries;
 	uint8_t private_data[CMA_CONNECT_DATA];
+	struct cma_iwarp_request iwarp;
 
 	struct dapl_timer linger_timer;
 	LIST_ENTRY(cma_connection) link;
@@ -94,5 +103,15 @@ void cma_establish(struct cma_connection *cma, struct dapl_private_data data);
 void cma_end(struct cma_connection *cma, DAT_EVENT_NUMBER event);
 /* For the events that follow an accept or an establishment. */
 void cma_handle_event(struct cma_handler *handler, const struct rdma_cm_event *event);
+
+/* iwarp.c */
+
+/* In place of rdma_connect(). Returns 0 or an errno value. */
+int cma_iwarp_request(struct cma_connection *cma);
+/* For any event of an attempt. True if the core had given up, and the connection is now gone. */
+bool cma_iwarp_take_answer(struct cma_connection *cma, const struct rdma_cm_event *event);
+/* Destroys the queue pair that it has kept. Without an answer, that waits for the driver's timeout.
+ */
+void cma_iwarp_destroy(struct cma_connection *cma);
 
 #endif

@@ -13,6 +13,8 @@ void cma_connection_destroy(struct cma_connection *cma)
 		dapl_reactor_stop_timer(&cma->cm->device->reactor, &cma->linger_timer);
 		LIST_REMOVE(cma, link);
 	}
+	if (cma->iwarp.qp)
+		cma_iwarp_destroy(cma);
 	/* The kernel tells the peer of a handshake that is cut short. */
 	if (cma->id)
 		rdma_destroy_id(cma->id);
@@ -107,10 +109,21 @@ static void stop_lingering(struct dapl_timer *timer)
 	cma_connection_destroy(container_of(timer, struct cma_connection, linger_timer));
 }
 
+static void linger(struct cma_connection *cma)
+{
+	cma->state = CMA_LINGERING;
+	LIST_INSERT_HEAD(&cma->cm->lingering, cma, link);
+}
+
 void dapl_cm_release(struct dapl_connection *connection)
 {
 	struct cma_connection *const cma = cma_connection_of(connection);
 
+	if (cma->iwarp.qp) {
+		cma->iwarp.qp->qp->qp_context = NULL;
+		linger(cma);
+		return;
+	}
 	/* Without the header, so that the requester knows that no consumer refused it. */
 	if (cma->state == CMA_AWAITING_CONSUMER)
 		rdma_reject(cma->id, NULL, 0);
@@ -119,8 +132,7 @@ void dapl_cm_release(struct dapl_connection *connection)
 		cma_connection_destroy(cma);
 		return;
 	}
-	cma->state = CMA_LINGERING;
-	LIST_INSERT_HEAD(&cma->cm->lingering, cma, link);
+	linger(cma);
 	cma->linger_timer.expired = stop_lingering;
 	dapl_reactor_start_timer(&cma->cm->device->reactor, &cma->linger_timer,
 				 dapl_now() + LINGER_SECONDS * DAPL_SECOND);

@@ -19,7 +19,8 @@ static bool deliver_one(struct verbs_channel *channel)
 
 	if (ibv_get_cq_event(channel->channel, &cq, &evd))
 		return false;
-	dapl_evd_notified(evd);
+	if (evd)
+		dapl_evd_notified(evd);
 	ibv_ack_cq_events(cq, 1);
 	return true;
 }
@@ -77,6 +78,7 @@ int dapl_cq_create(struct dapl_nic *nic, struct dapl_evd *evd, uint32_t entries,
 		error = errno;
 		goto err_leave_channel;
 	}
+	cq->nic = nic;
 	*created = cq;
 	return 0;
 
@@ -87,11 +89,23 @@ err_free:
 	return error;
 }
 
-void dapl_cq_destroy(struct dapl_cq *cq)
+static int destroy_cq(void *object)
 {
-	ibv_destroy_cq(cq->cq);
+	struct dapl_cq *const cq = object;
+
+	if (ibv_destroy_cq(cq->cq) == EBUSY) {
+		/* Its EVD will be gone. */
+		cq->cq->cq_context = NULL;
+		return EBUSY;
+	}
 	leave_channel(cq->channel);
 	free(cq);
+	return 0;
+}
+
+void dapl_cq_destroy(struct dapl_cq *cq)
+{
+	verbs_dispose(cq->nic, destroy_cq, cq);
 }
 
 int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries)
@@ -101,7 +115,8 @@ int dapl_cq_reserve(struct dapl_cq *cq, uint32_t entries)
 
 int dapl_cq_arm(struct dapl_cq *cq, bool solicited_only)
 {
-	return ibv_req_notify_cq(cq->cq, solicited_only);
+	/* siw would not notify even of a solicited message. */
+	return ibv_req_notify_cq(cq->cq, solicited_only && !verbs_is_siw(cq->nic));
 }
 
 /* The device makes its own progress. */

@@ -13,6 +13,7 @@ struct dapl_cq {
 	struct ibv_cq *cq;
 	const struct ibv_wc *next, *end;
 	struct verbs_channel *channel;
+	struct dapl_nic *nic;
 	struct ibv_wc batch[VERBS_POLL_BATCH];
 };
 

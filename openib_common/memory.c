@@ -14,13 +14,19 @@ int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd)
 		return ENOMEM;
 	}
 	**pd = (struct dapl_pd){ .pd = domain,
+				 .nic = nic,
 				 .has_windows = nic->device->capabilities.limits.max_rmrs };
 	return 0;
 }
 
+static int destroy_domain(void *domain)
+{
+	return ibv_dealloc_pd(domain);
+}
+
 void dapl_pd_destroy(struct dapl_pd *pd)
 {
-	ibv_dealloc_pd(verbs_pd(pd));
+	verbs_dispose(pd->nic, destroy_domain, pd->pd);
 	free(pd);
 }
 

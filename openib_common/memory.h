@@ -7,6 +7,7 @@
 
 struct dapl_pd {
 	struct ibv_pd *pd;
+	struct dapl_nic *nic;
 	bool has_windows;
 };
 

@@ -37,11 +37,17 @@ struct dapl_nic {
 	struct verbs_channel channels[VERBS_CHANNELS];
 	/* Verbs wants a completion queue even for a work queue that is never used. */
 	struct ibv_cq *unused_cq;
+	struct verbs_leftover *leftovers;
 };
 
 static inline bool verbs_is_iwarp(const struct dapl_nic *nic)
 {
 	return nic->context->device->transport_type == IBV_TRANSPORT_IWARP;
+}
+
+static inline bool verbs_is_siw(const struct dapl_nic *nic)
+{
+	return nic->attributes.vendor_id == 0x626d74;
 }
 
 /* Sets the device's nic and capabilities. default_inline applies unless DAPL_MAX_INLINE is set. */
@@ -56,6 +62,10 @@ DAT_RETURN verbs_fail(const struct dat_fault *fault);
 
 /* capabilities.c */
 void verbs_describe(const struct dapl_nic *nic, struct dapl_capabilities *capabilities);
+
+/* leftovers.c. A destructor that returns EBUSY has done nothing, and the second call repeats it. */
+void verbs_dispose(struct dapl_nic *nic, int (*destroy)(void *object), void *object);
+void verbs_dispose_of_leftovers(struct dapl_nic *nic);
 
 /* async.c */
 void verbs_handle_async_events(struct dapl_watch *watch);

@@ -69,6 +69,13 @@ static inline bool describe(struct ibv_send_wr *wr, const struct dapl_qp *qp,
 	}
 }
 
+/* A fenced read would jam siw's queue. Its reads are answered in order, so it needs no fence. */
+static inline bool is_fenced(const struct dapl_qp *qp, const struct dapl_request *request)
+{
+	return request->fenced &&
+	       !(request->operation == DAT_DTO_RDMA_READ && verbs_is_siw(qp->nic));
+}
+
 int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 			 const struct dapl_request *request)
 {
@@ -81,7 +88,7 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 
 	unsigned int flags = (request->signalled ? IBV_SEND_SIGNALED : 0U) |
 			     (request->solicited ? IBV_SEND_SOLICITED : 0U) |
-			     (request->fenced ? IBV_SEND_FENCE : 0U);
+			     (is_fenced(qp, request) ? IBV_SEND_FENCE : 0U);
 
 	const bool carries_data = describe(&wr, qp, request);
 

@@ -20,14 +20,21 @@ int dapl_shared_queue_create(struct dapl_pd *pd, struct dapl_srq *srq, uint32_t 
 		free(queue);
 		return error;
 	}
+	queue->nic = pd->nic;
 	queue->capacity = attributes.attr.max_wr;
 	*created = queue;
 	return 0;
 }
 
+static int destroy_srq(void *srq)
+{
+	return ibv_destroy_srq(srq);
+}
+
 void dapl_shared_queue_destroy(struct dapl_shared_queue *queue)
 {
-	ibv_destroy_srq(queue->srq);
+	queue->srq->srq_context = NULL;
+	verbs_dispose(queue->nic, destroy_srq, queue->srq);
 	free(queue);
 }
 

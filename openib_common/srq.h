@@ -7,6 +7,7 @@
 
 struct dapl_shared_queue {
 	struct ibv_srq *srq;
+	struct dapl_nic *nic;
 	uint32_t capacity;
 };
 

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Connecting: each way in which an attempt succeeds, fails or is withdrawn. */
-#include "fixture/fixture.h"
+#include <arpa/inet.h>
+#include <glob.h>
+#include <stdlib.h>
+
+#include "fixture/iwarp.h"
 
 TEST(states_and_addresses_follow_the_handshake)
 {
@@ -84,8 +88,11 @@ static void accept_too_late(DAT_CR_HANDLE cr)
 	const struct side late = with_new_ep(&server);
 
 	if (dat_cr_accept(cr, late.ep, 0, NULL) == DAT_SUCCESS) {
-		assert_int_not_equal(next_event(late.connect_evd).event_number,
-				     DAT_CONNECTION_EVENT_ESTABLISHED);
+		if (next_event(late.connect_evd).event_number == DAT_CONNECTION_EVENT_ESTABLISHED) {
+			/* Its handshake has no third step, and a request cannot be withdrawn. */
+			assert_true(is_iwarp());
+			expect_ended(&late);
+		}
 		expect_state(&late, DAT_EP_STATE_DISCONNECTED);
 	} else {
 		/* Whether that consumed the request or not, this must be safe. */
@@ -126,6 +133,66 @@ TEST(freeing_the_ep_cancels_the_attempt)
 	assert_ok(dat_ep_free(client.ep));
 	expect_idle();
 	accept_too_late(cr);
+}
+
+static size_t count_descriptors(void)
+{
+	glob_t found;
+
+	assert_int_equal(glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found), 0);
+
+	const size_t count = found.gl_pathc;
+
+	globfree(&found);
+	return count;
+}
+
+/* An iWARP device holds the queue pair, and so its EVDs and PZ, until the listener answers. */
+TEST(all_that_an_unanswered_attempt_used_may_be_freed)
+{
+	struct side side = client;
+
+	listen_on(&server);
+	assert_ok(dat_pz_create(side.ia, &side.pz));
+	side.recv_evd = side.request_evd = new_evd(&side, 8, DAT_EVD_DTO_FLAG);
+
+	DAT_SRQ_HANDLE srq = new_srq(&side, 4);
+
+	assert_ok(dat_ep_create_with_srq(side.ia, side.pz, side.recv_evd, side.request_evd,
+					 side.connect_evd, srq, NULL, &side.ep));
+
+	DAT_CR_HANDLE cr = request_connection(&side, &server);
+
+	assert_ok(dat_ep_free(side.ep));
+	expect_connection(&side, DAT_CONNECTION_EVENT_DISCONNECTED);
+	assert_ok(dat_srq_free(srq));
+	assert_ok(dat_evd_free(side.recv_evd));
+	assert_ok(dat_pz_free(side.pz));
+
+	const size_t descriptors = count_descriptors();
+
+	assert_ok(dat_cr_reject(cr, 0, NULL));
+	/* The EVD's channel shows when the device has let go. */
+	if (is_iwarp())
+		eventually(count_descriptors() < descriptors);
+	connect_sides(&client, &server);
+	exchange(&client, &server);
+}
+
+/* siw makes its TCP connection inside rdma_connect(). */
+TEST(a_silent_host_holds_up_nothing_else)
+{
+	const char *const silent = getenv("TEST_SILENT_ADDRESS");
+	const struct side stuck = with_new_ep(&client);
+	struct sockaddr_in address = { .sin_family = AF_INET };
+
+	skip_unless(silent, "only siw.sh names an address that drops everything");
+	assert_int_equal(inet_pton(AF_INET, silent, &address.sin_addr), 1);
+	assert_ok(dat_ep_connect(stuck.ep, (DAT_SOCK_ADDR *)&address, 5000, SECONDS, 0, NULL,
+				 DAT_QOS_BEST_EFFORT, DAT_CONNECT_DEFAULT_FLAG));
+	expect_connection(&stuck, DAT_CONNECTION_EVENT_TIMED_OUT);
+	connect_sides(&client, &server);
+	exchange(&client, &server);
 }
 
 TEST(the_timeout_dies_with_its_attempt)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Ending a connection: what is delivered, what is flushed, and reusing the endpoint. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 static void post_several(const struct side *side, int operation, uint64_t count, size_t length)
 {
@@ -92,6 +92,7 @@ TEST(misplaced_calls_are_refused)
 /* The server has no receives yet, so nothing can be delivered before the call. */
 static void disconnect_with_sends_held_up(uint64_t count, DAT_COMPLETION_FLAGS flags)
 {
+	need_late_receives();
 	connect_sides(&client, &server);
 	for (uint64_t id = 0; id < count; id++) {
 		fill_pattern(slot(&client, id), SLOT_SIZE, id);
@@ -153,6 +154,8 @@ TEST(graceful_finishes_large_writes_and_reads)
 
 TEST(graceful_does_not_starve_a_waiter)
 {
+	need_late_receives();
+
 	struct task *waiter = start_waiter(client.request_evd, 1);
 
 	disconnect_with_sends_held_up(1, DAT_COMPLETION_DEFAULT_FLAG);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Event dispatchers as queues: length, order, resizing and overflow. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* An EVD that also takes completions is built differently. */
 static const DAT_EVD_FLAGS kinds[] = { DAT_EVD_SOFTWARE_FLAG,
@@ -117,6 +117,11 @@ TEST(a_resize_keeps_the_events_in_order)
 		drain(evd, 1);
 		length = fill_up(evd);
 		assert_error(dat_evd_resize(evd, 2), DAT_INVALID_STATE);
+		if (is_siw() && (kinds[i] & DAT_EVD_DTO_FLAG)) {
+			assert_error(dat_evd_resize(evd, 100), DAT_MODEL_NOT_SUPPORTED);
+			drain(evd, length);
+			continue;
+		}
 		assert_ok(dat_evd_resize(evd, 100));
 		assert_true(query_evd(evd).evd_qlen >= 100);
 		drain(evd, length);
@@ -139,6 +144,7 @@ static void send_messages(uint64_t first, uint64_t end)
 
 TEST(a_dto_evd_grows_under_a_live_connection)
 {
+	skip_unless(!is_siw(), "siw cannot resize a completion queue");
 	server.recv_evd = new_evd(&server, 4, DAT_EVD_DTO_FLAG);
 	set_depths(&server, 64, 4);
 	connect_sides(&client, &server);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A forbidden access gets the right status, ends its own connection, and touches no memory. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* More than one packet, and more than is sent inline, where a local key goes unchecked. */
 #define LENGTH (8 * KIB)
@@ -67,10 +67,28 @@ static DAT_DTO_COMPLETION_STATUS proper(DAT_DTO_COMPLETION_STATUS status,
 	return is_soft_roce() ? on_soft_roce : status;
 }
 
+/*
+ * iWARP tells of a fault by ending the stream, so the status is the driver's choice. A write is
+ * done once it is sent, which may be before the peer refuses it.
+ */
+static void expect_fault(DAT_EVD_HANDLE evd, int operation, DAT_DTO_COMPLETION_STATUS status)
+{
+	const DAT_EVENT event = is_iwarp() ? next_event(evd) : expect_status(evd, 1, status);
+	const DAT_DTO_COMPLETION_EVENT_DATA *dto = &event.event_data.dto_completion_event_data;
+
+	assert_int_equal(dto->user_cookie.as_64, 1);
+	assert_int_equal(dto->operation, operation);
+	if (operation != DAT_DTO_RDMA_WRITE || status != DAT_DTO_ERR_REMOTE_ACCESS)
+		assert_int_not_equal(dto->status, DAT_DTO_SUCCESS);
+}
+
 /* The failure is `culprit`'s. Both EPs then go through a reset, for the next case. */
 static void expect_breakage(const struct side *culprit)
 {
-	expect_connection(culprit, DAT_CONNECTION_EVENT_BROKEN);
+	if (is_iwarp())
+		expect_ended(culprit);
+	else
+		expect_connection(culprit, DAT_CONNECTION_EVENT_BROKEN);
 	expect_state(culprit, DAT_EP_STATE_DISCONNECTED);
 	expect_ended(culprit->peer);
 	assert_ok(dat_ep_reset(client.ep));
@@ -99,10 +117,8 @@ static void try_remote_fault(int operation, enum fault fault)
 	post(&server, DAT_DTO_RECEIVE, 9, 8);
 	/* An error is reported even where success would not be. */
 	assert_ok(try_post_iov(&client, operation, 1, &local, &remote, 1,
-			       fault % 2 ? DAT_COMPLETION_SUPPRESS_FLAG : 0));
-	assert_int_equal(expect_status(client.request_evd, 1, DAT_DTO_ERR_REMOTE_ACCESS)
-				 .event_data.dto_completion_event_data.operation,
-			 operation);
+			       fault % 2 && !is_iwarp() ? DAT_COMPLETION_SUPPRESS_FLAG : 0));
+	expect_fault(client.request_evd, operation, DAT_DTO_ERR_REMOTE_ACCESS);
 	expect_breakage(&client);
 	expect_status(client.recv_evd, 9, DAT_DTO_ERR_FLUSHED);
 	assert_int_not_equal(
@@ -163,8 +179,8 @@ static void try_faulty_source(enum fault fault)
 	fill_pattern(arena, ARENA, 1);
 	connect_sides(&client, &server);
 	assert_ok(try_post_iov(&client, DAT_DTO_RDMA_WRITE, 1, &source, &remote, 1, 0));
-	expect_status(client.request_evd, 1,
-		      proper(DAT_DTO_ERR_LOCAL_PROTECTION, DAT_DTO_ERR_FLUSHED));
+	expect_fault(client.request_evd, DAT_DTO_RDMA_WRITE,
+		     proper(DAT_DTO_ERR_LOCAL_PROTECTION, DAT_DTO_ERR_FLUSHED));
 	expect_breakage(&client);
 	/* An adapter checks a local range packet by packet. */
 	if (fault == BEYOND)
@@ -191,11 +207,11 @@ static void try_faulty_sink(int operation, enum fault fault)
 	assert_ok(try_post_iov(&client, operation, 1, &sink, &remote, 1, 0));
 	if (receive) {
 		post(&server, DAT_DTO_SEND, 0, LENGTH);
-		expect_status(client.recv_evd, 1,
-			      proper(DAT_DTO_ERR_LOCAL_PROTECTION, DAT_DTO_ERR_LOCAL_EP));
+		expect_fault(client.recv_evd, operation,
+			     proper(DAT_DTO_ERR_LOCAL_PROTECTION, DAT_DTO_ERR_LOCAL_EP));
 		next_event(server.request_evd);
 	} else {
-		expect_status(client.request_evd, 1, DAT_DTO_ERR_LOCAL_PROTECTION);
+		expect_fault(client.request_evd, operation, DAT_DTO_ERR_LOCAL_PROTECTION);
 	}
 	expect_breakage(&client);
 	if (fault == BEYOND)
@@ -263,8 +279,13 @@ TEST(later_requests_are_flushed_and_other_connections_go_on)
 	assert_ok(try_post_iov(&client, DAT_DTO_RDMA_WRITE, 1, &local, &remote, 2, 0));
 	post(&client, DAT_DTO_RDMA_WRITE, 3, 8);
 	expect_done(&client, DAT_DTO_RDMA_WRITE, 1, 8);
-	expect_status(client.request_evd, 2, DAT_DTO_ERR_REMOTE_ACCESS);
-	expect_status(client.request_evd, 3, DAT_DTO_ERR_FLUSHED);
+	if (is_iwarp()) {
+		next_event(client.request_evd);
+		next_event(client.request_evd);
+	} else {
+		expect_status(client.request_evd, 2, DAT_DTO_ERR_REMOTE_ACCESS);
+		expect_status(client.request_evd, 3, DAT_DTO_ERR_FLUSHED);
+	}
 	expect_breakage(&client);
 	expect_zeros(slot(&server, 3), 8);
 

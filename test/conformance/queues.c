@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* An endpoint's queues: their depth, their order, and the completion flags. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* Not a power of two, to which a ring might be rounded. */
 #define DEPTH 5
@@ -76,6 +76,7 @@ TEST(a_refused_post_takes_no_slot_and_spoils_no_other)
 
 TEST(mixed_requests_complete_in_order)
 {
+	skip_unless(!is_siw(), "siw completes a request before the read ahead of it");
 	connect_sides(&client, &server);
 	for (uint64_t id = 0; id < DEFAULT_DEPTH; id++) {
 		post(&server, DAT_DTO_RECEIVE, id, SLOT_SIZE);
@@ -113,6 +114,8 @@ TEST(every_flag_works_with_every_request)
 		DAT_COMPLETION_SUPPRESS_FLAG | DAT_COMPLETION_BARRIER_FENCE_FLAG,
 	};
 	DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
+	/* On iWARP, only a read shows that what went before it has arrived. */
+	const int last = is_iwarp() ? DAT_DTO_RDMA_READ : DAT_DTO_RDMA_WRITE;
 	size_t seed = 0;
 
 	attr.request_completion_flags = DAT_COMPLETION_UNSIGNALLED_FLAG;
@@ -126,10 +129,10 @@ TEST(every_flag_works_with_every_request)
 			if (operation == DAT_DTO_SEND)
 				post(&server, DAT_DTO_RECEIVE, 1, KIB);
 			assert_ok(try_post(&client, operation, 1, KIB, flags[i]));
-			post(&client, DAT_DTO_RDMA_WRITE, 2, 8);
+			post(&client, last, 2, 8);
 			if (!(flags[i] & DAT_COMPLETION_SUPPRESS_FLAG))
 				expect_done(&client, operation, 1, KIB);
-			expect_done(&client, DAT_DTO_RDMA_WRITE, 2, 8);
+			expect_done(&client, last, 2, 8);
 			if (operation == DAT_DTO_SEND)
 				expect_done(&server, DAT_DTO_RECEIVE, 1, KIB);
 			expect_pattern(slot(read ? &client : &server, 1), KIB, seed);
@@ -194,6 +197,7 @@ TEST(a_fence_waits_for_earlier_reads)
 				       DAT_COMPLETION_BARRIER_FENCE_FLAG));
 		expect_done(&client, DAT_DTO_RDMA_READ, 1, size);
 		expect_done(&client, DAT_DTO_RDMA_WRITE, 2, 8);
+		await_placement(&client);
 		expect_pattern(near.bytes, size, round);
 		expect_zeros(far.bytes + size - 8, 8);
 	}

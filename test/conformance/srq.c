@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Shared receive queues. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 static DAT_SRQ_HANDLE srq;
 
@@ -117,16 +117,26 @@ TEST(it_takes_exactly_its_depth)
 	}
 }
 
-TEST(a_message_is_scattered_and_may_come_first)
+TEST(a_message_is_scattered)
 {
 	DAT_LMR_TRIPLET halves[] = { local_part(&server.memory, 0, 30),
 				     local_part(&server.memory, 30, 70) };
 
 	connect_to_srq(4);
 	fill_pattern(slot(&client, 0), 100, 0);
+	assert_ok(dat_srq_post_recv(srq, 2, halves, cookie(0)));
+	post(&client, DAT_DTO_SEND, 0, 100);
+	expect_message(&server, 0);
+}
+
+TEST(a_message_may_come_first)
+{
+	need_late_receives();
+	connect_to_srq(4);
+	fill_pattern(slot(&client, 0), 100, 0);
 	post(&client, DAT_DTO_SEND, 0, 100);
 	expect_no_event(server.recv_evd);
-	assert_ok(dat_srq_post_recv(srq, 2, halves, cookie(0)));
+	supply(0, 1);
 	expect_message(&server, 0);
 }
 
@@ -203,6 +213,7 @@ TEST(an_immediate_arrives)
 
 TEST(a_resize_keeps_the_buffers)
 {
+	skip_unless(!is_siw(), "siw cannot resize a shared receive queue");
 	connect_to_srq(4);
 	supply(0, 4);
 	pass_message(0);

@@ -111,6 +111,8 @@ static void play_beside(DAT_RETURN (*other_work)(struct task *task))
 	struct task *ping, *pong;
 
 	connect_sides(&client, &server);
+	/* The server stays one receive ahead, so no send comes before its receive. */
+	post(&server, DAT_DTO_RECEIVE, 0, 8);
 	pong = start_task((struct task){ .body = play_ping_pong, .argument = &server });
 	ping = start_task((struct task){ .body = play_ping_pong, .argument = &client });
 	if (other_work)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Send, RDMA write and RDMA read move exactly the bytes that they were given. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 #define GUARD 64
 
@@ -17,6 +17,8 @@ static void move(int operation, DAT_COUNT count, DAT_LMR_TRIPLET *iov, const str
 		assert_ok(try_post_iov(&server, DAT_DTO_RECEIVE, 1, &buffer, NULL, ~length, 0));
 	assert_ok(try_post_iov(&client, operation, count, iov, &remote, length, 0));
 	expect_done(&client, operation, length, length);
+	if (operation == DAT_DTO_RDMA_WRITE)
+		await_placement(&client);
 	if (operation == DAT_DTO_SEND)
 		expect_done(&server, DAT_DTO_RECEIVE, ~length, length);
 }
@@ -165,13 +167,18 @@ TEST(receives_scatter)
 
 TEST(the_iov_is_free_once_posted)
 {
-	DAT_LMR_TRIPLET iov = local_part(&client.memory, 0, SLOT_SIZE);
+	DAT_LMR_TRIPLET iov = local_part(&server.memory, 0, SLOT_SIZE);
 
 	connect_sides(&client, &server);
 	fill_pattern(slot(&client, 0), SLOT_SIZE, 1);
+	/* Where a send can wait for its receive, it does, and so outlasts its post. */
+	if (is_iwarp())
+		assert_ok(try_post_iov(&server, DAT_DTO_RECEIVE, 1, &iov, NULL, 2, 0));
+	iov = local_part(&client.memory, 0, SLOT_SIZE);
 	assert_ok(try_post_iov(&client, DAT_DTO_SEND, 1, &iov, NULL, 1, 0));
 	iov = local_part(&server.memory, 0, SLOT_SIZE);
-	assert_ok(try_post_iov(&server, DAT_DTO_RECEIVE, 1, &iov, NULL, 2, 0));
+	if (!is_iwarp())
+		assert_ok(try_post_iov(&server, DAT_DTO_RECEIVE, 1, &iov, NULL, 2, 0));
 	explicit_bzero(&iov, sizeof(iov));
 	expect_done(&server, DAT_DTO_RECEIVE, 2, SLOT_SIZE);
 	expect_pattern(slot(&server, 0), SLOT_SIZE, 1);
@@ -186,6 +193,7 @@ TEST(the_remote_length_is_ignored)
 	fill_pattern(slot(&client, 0), KIB, 1);
 	assert_ok(try_post_iov(&client, DAT_DTO_RDMA_WRITE, 1, &local, &remote, 1, 0));
 	expect_done(&client, DAT_DTO_RDMA_WRITE, 1, KIB);
+	await_placement(&client);
 	expect_pattern(slot(&server, 0), KIB, 1);
 	expect_no_event(server.recv_evd);
 }
@@ -199,11 +207,14 @@ TEST(both_directions_at_once)
 
 	connect_sides(&client, &server);
 	for (size_t i = 0; i < 2; i++) {
-		DAT_LMR_TRIPLET out = local_part(&regions[i], 0, MIB);
 		DAT_LMR_TRIPLET in = local_part(&regions[i], MIB, MIB);
 
 		fill_pattern(regions[i].bytes, MIB, i);
 		assert_ok(try_post_iov(sides[i], DAT_DTO_RECEIVE, 1, &in, NULL, 1, 0));
+	}
+	for (size_t i = 0; i < 2; i++) {
+		DAT_LMR_TRIPLET out = local_part(&regions[i], 0, MIB);
+
 		assert_ok(try_post_iov(sides[i], DAT_DTO_SEND, 1, &out, NULL, 2, 0));
 	}
 	for (size_t i = 0; i < 2; i++) {

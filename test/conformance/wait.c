@@ -2,7 +2,7 @@
 /* Blocking on an EVD: thresholds, deadlines, and everything that ends a wait. */
 #include <signal.h>
 
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* A provider may sleep in another way on an EVD that takes completions. */
 static void on_both_kinds(void (*check)(DAT_EVD_HANDLE evd))
@@ -238,7 +238,9 @@ TEST(a_solicited_wait_sleeps_through_other_messages)
 
 	post(&client, DAT_DTO_SEND, 1, 8);
 	expect_done(&client, DAT_DTO_SEND, 1, 8);
-	expect_still_waiting(waiter);
+	/* siw never notifies of a solicited message alone, so there every message wakes. */
+	if (!is_siw())
+		expect_still_waiting(waiter);
 	assert_ok(try_post(&client, DAT_DTO_SEND, 2, 8, DAT_COMPLETION_SOLICITED_WAIT_FLAG));
 	assert_ok(finish_task(waiter));
 	assert_int_equal(waiter->event.event_data.dto_completion_event_data.user_cookie.as_64, 1);
