@@ -192,3 +192,45 @@ TEST(a_failed_teardown_leaves_everything_valid)
 	expect_no_event(server.async_evd);
 	assert_ok(dat_lmr_free(server.memory.lmr));
 }
+
+/* Open MPI carries the qualifier in sin_port, and tells the ranks of a host apart by it alone. */
+TEST(chosen_qualifiers_differ_and_fit_a_port)
+{
+	DAT_CONN_QUAL chosen[8];
+
+	for (size_t i = 0; i < ARRAY_SIZE(chosen); i++) {
+		server.psp = DAT_HANDLE_NULL;
+		chosen[i] = listen_on(&server);
+		assert_in_range(chosen[i], 1, UINT16_MAX);
+		for (size_t earlier = 0; earlier < i; earlier++)
+			assert_int_not_equal(chosen[i], chosen[earlier]);
+	}
+	connect_sides(&client, &server);
+}
+
+/* MVAPICH2 keeps the name in 32 bytes, where DAT has 256. */
+TEST(no_byte_is_read_beyond_the_name, .bare = true)
+{
+	const size_t page = (size_t)getpagesize(), size = strlen(ia_name) + 1;
+	uint8_t *pages = map_zeros(2 * page);
+
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	client = (struct side){ 0 };
+	assert_ok(dat_ia_open(memcpy(pages + page - size, ia_name, size), 8, &client.async_evd,
+			      &client.ia));
+}
+
+/* MVAPICH2 asks for this of an adapter named ib0, without looking at its limit. */
+TEST(messages_of_2_gib_are_granted_or_cleanly_refused)
+{
+	DAT_EP_ATTR attr = query_ep(client.ep).ep_attr;
+
+	attr.max_message_size = 1U << 31;
+	attr.max_rdma_size = 0;
+	if (attr.max_message_size <= ia_attr.max_message_size)
+		replace_ep(&client, &attr);
+	else
+		assert_error(try_create_ep(&client, &attr), DAT_INVALID_PARAMETER);
+	connect_sides(&client, &server);
+	exchange(&client, &server);
+}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What MVAPICH2 and Open MPI rely on in mid-run: events, registration caches and a second thread. */
+/* What MVAPICH2 and Open MPI rely on in mid-run: events, registration caches and a second thread.
+ */
 #include <sys/mman.h>
 
 #include "fixture/fixture.h"
