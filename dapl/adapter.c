@@ -2,6 +2,7 @@
 /* Registers adapters with libdat2, and shares each one's device among its IAs. */
 #include "dapl/adapter.h"
 
+#include "dapl/cancel.h"
 #include "dapl/log.h"
 #include "dapl/object.h"
 #include "dapl/table.h"
@@ -94,9 +95,9 @@ static struct dapl_adapter *find(const char *name)
 DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **found)
 {
 	DAT_RETURN status = DAPL_ERROR(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
-	int cancel_state;
 
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+
 	pthread_mutex_lock(&mutex);
 	struct dapl_adapter *const adapter = find(name);
 
@@ -108,21 +109,21 @@ DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **found)
 		*found = adapter;
 	}
 	pthread_mutex_unlock(&mutex);
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 	return status;
 }
 
 void dapl_adapter_put(struct dapl_adapter *adapter)
 {
-	int cancel_state;
-
 	pthread_mutex_lock(&mutex);
 	struct dapl_device *const unused = --adapter->users ? NULL : adapter->device;
 
 	pthread_mutex_unlock(&mutex);
 	if (!unused)
 		return;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+
 	dapl_device_close(unused);
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 }

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "dapl/cancel.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
@@ -198,21 +199,21 @@ DAT_RETURN dapl_cno_wait(DAT_CNO_HANDLE handle, DAT_TIMEOUT timeout, DAT_EVD_HAN
 {
 	struct dapl_cno *const cno = dapl_object_from(handle, DAT_HANDLE_TYPE_CNO);
 	DAT_RETURN status;
-	int cancel_state;
 
 	if (!cno)
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CNO);
 	if (!evd_handle)
 		return DAPL_BAD_ARGUMENT(3);
 
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+
 	dapl_lock(&cno->lock);
 	cno->waiters++;
 	dapl_unlock(&cno->lock);
 	pthread_cleanup_push(leave, cno);
-	status = await_trigger(cno, dapl_deadline(timeout), evd_handle, cancel_state);
+	status = await_trigger(cno, dapl_deadline(timeout), evd_handle, cancellation.state);
 	pthread_cleanup_pop(true);
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 	return status;
 }
 

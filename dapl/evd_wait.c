@@ -3,6 +3,7 @@
  * Waiting on an EVD. The waiter sleeps on the transport's own descriptor, so no thread stands
  * between a completion and the consumer, and on a borrowed bell that everyone else rings.
  */
+#include "dapl/cancel.h"
 #include "dapl/cno.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
@@ -267,7 +268,6 @@ DAT_RETURN dapl_evd_wait(DAT_EVD_HANDLE handle, DAT_TIMEOUT timeout, DAT_COUNT t
 		.threshold = (uint32_t)threshold,
 		.bell = -1,
 	};
-	int cancel_state;
 
 	if (!waiter.evd)
 		return DAPL_BAD_HANDLE(DAT_NO_SUBTYPE);
@@ -275,9 +275,10 @@ DAT_RETURN dapl_evd_wait(DAT_EVD_HANDLE handle, DAT_TIMEOUT timeout, DAT_COUNT t
 		return DAPL_BAD_ARGUMENT(4);
 
 	/* MVAPICH2 cancels a waiter asynchronously. That may strike only while it sleeps. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	const DAT_RETURN status = wait_for_event(&waiter, timeout, event, remaining, cancel_state);
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const DAT_RETURN status =
+		wait_for_event(&waiter, timeout, event, remaining, cancellation.state);
 
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 	return status;
 }

@@ -3,13 +3,13 @@
 #include "dapl/log.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <syslog.h>
 #include <unistd.h>
 
+#include "dapl/cancel.h"
 #include "dapl/manager.h"
 
 enum {
@@ -38,7 +38,6 @@ static void emit(enum dapl_topic topic, char *message, const char *remedy)
 {
 	const char *const separator = *remedy ? "; " : "";
 	struct utsname host = {};
-	int cancel_state;
 
 	/* It may quote a setting, which must not break the line or drive a terminal. */
 	for (unsigned char *next = (unsigned char *)message; *next; next++)
@@ -46,7 +45,9 @@ static void emit(enum dapl_topic topic, char *message, const char *remedy)
 			*next = '?';
 		else if (*next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0)
 			next[0] = next[1] = '?';
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+
 	uname(&host);
 	if (enabled_destinations & DAPL_LOG_TO_STDERR)
 		dprintf(STDERR_FILENO, "%s:%d: DAPL %s: %s%s%s\n", host.nodename, getpid(),
@@ -54,7 +55,7 @@ static void emit(enum dapl_topic topic, char *message, const char *remedy)
 	if (enabled_destinations & DAPL_LOG_TO_SYSLOG)
 		syslog(LOG_USER | (topic <= DAPL_LOG_WARNING ? LOG_WARNING : LOG_DEBUG),
 		       "DAPL %s: %s%s%s", dapl_manager.name, message, separator, remedy);
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 }
 
 DAPL_COLD void dapl_log(enum dapl_topic topic, const char *format, ...)

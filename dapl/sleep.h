@@ -15,7 +15,7 @@ void dapl_bell_silence(int bell);
 void dapl_nap(uint64_t nanoseconds);
 
 /*
- * poll() until a deadline. The caller has disabled cancellation and pushed its cleanup handler;
+ * poll() until a deadline. The caller has suspended cancellation and pushed its cleanup handler;
  * cancel_state, its own caller's state, is in force only during the sleep. Returns 0 or EINTR.
  */
 int dapl_sleep(struct pollfd *descriptors, nfds_t count, uint64_t deadline, int cancel_state);
