@@ -75,7 +75,7 @@ static void name_attributes(struct dapl_named_attributes *named,
 			    const struct dapl_capabilities *found)
 {
 	const uint64_t guid = htobe64(found->node_guid);
-	const DAT_NAMED_ATTR list[DAPL_NAMED_ATTRIBUTES] = {
+	const DAT_NAMED_ATTR list[DAPL_NAMED_ATTRIBUTES - 1] = {
 		{ "DAT_IB_PROVIDER_NAME", dapl_manager.name },
 		{ "DAT_IB_DEVICE_NAME", found->limits.adapter_name },
 		{ "DAT_IB_CONNECTIVITY_MODE", "DIRECT" },
@@ -97,7 +97,8 @@ static void name_attributes(struct dapl_named_attributes *named,
 	snprintf(named->mtu, sizeof(named->mtu), "%u", found->mtu);
 	snprintf(named->port, sizeof(named->port), "%u", found->port);
 	memcpy(named->list, list, sizeof(list));
-	named->count = DAPL_NAMED_ATTRIBUTES - !dapl_manager.lists_datagrams;
+	named->count = (DAT_COUNT)ARRAY_SIZE(list) - !dapl_manager.lists_datagrams;
+	named->list[named->count++] = (DAT_NAMED_ATTR){ DAT_IB_ATTR_COUNTERS, truth(true) };
 }
 
 void dapl_attributes_complete(struct dapl_device *device)

@@ -81,20 +81,28 @@ void dapl_connection_requested(struct dapl_connection *connection, struct dapl_s
 
 	dapl_log(DAPL_LOG_CM, "request from %s for qualifier %ju",
 		 dapl_address_text(&connection->peer).text, (uintmax_t)sp->qualifier);
+	dapl_count(sp->object.ia, DCNT_IA_CM_REQ_RX);
 	if (!cr) {
+		dapl_count(sp->object.ia, DCNT_IA_CM_ERR_REJ_TX);
 		dapl_cm_release(connection);
 		return;
 	}
 	connection->cr = cr;
 	cr->connection = connection;
 	cr->for_datagrams = connection->for_datagrams;
+	if (cr->for_datagrams)
+		dapl_count(sp->object.ia, DCNT_IA_CM_AH_REQ_RX);
 	cr->peer = connection->peer;
 	cr->remote_qualifier = connection->remote_qualifier;
 	cr->private_data_size = MIN(data.size, (uint32_t)sizeof(cr->private_data));
 	if (data.size)
 		memcpy(cr->private_data, data.bytes, cr->private_data_size);
-	if (!deliver(cr, sp))
+	if (deliver(cr, sp)) {
+		dapl_count(sp->object.ia, DCNT_IA_SP_CR);
+	} else {
+		dapl_count(sp->object.ia, DCNT_IA_CM_ERR_REJ_TX);
 		dapl_cr_destroy(&cr->object);
+	}
 }
 
 DAT_RETURN dapl_cr_query(DAT_CR_HANDLE handle, DAPL_UNUSED DAT_CR_PARAM_MASK mask,
@@ -148,9 +156,13 @@ DAT_RETURN dapl_cr_accept(DAT_CR_HANDLE handle, DAT_EP_HANDLE ep_handle, DAT_COU
 		status = dapl_resolution_accept(ep, cr, data);
 	else
 		dapl_ep_accept(ep, cr->connection, data);
-	if (!status)
-		dapl_object_destroy(&cr->object);
-	return status;
+	if (status)
+		return status;
+	dapl_count(cr->object.ia, DCNT_IA_SP_CR_ACCEPTED);
+	if (cr->connection)
+		dapl_count(cr->object.ia, DCNT_IA_CM_REP_TX);
+	dapl_object_destroy(&cr->object);
+	return DAT_SUCCESS;
 }
 
 DAT_RETURN dapl_cr_reject(DAT_CR_HANDLE handle, DAT_COUNT size, DAT_PVOID bytes)
@@ -164,8 +176,11 @@ DAT_RETURN dapl_cr_reject(DAT_CR_HANDLE handle, DAT_COUNT size, DAT_PVOID bytes)
 
 	DAPL_DEVICE_GUARD(dapl_device_of(&cr->object));
 
-	if (cr->connection)
+	dapl_count(cr->object.ia, DCNT_IA_SP_CR_REJECTED);
+	if (cr->connection) {
+		dapl_count(cr->object.ia, DCNT_IA_CM_USER_REJ_TX);
 		dapl_cm_reject(cr->connection, (struct dapl_private_data){ bytes, (uint32_t)size });
+	}
 	cr->connection = NULL;
 	dapl_cr_destroy(&cr->object);
 	return DAT_SUCCESS;

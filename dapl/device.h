@@ -23,7 +23,7 @@ struct dapl_capabilities {
 };
 
 enum {
-	DAPL_NAMED_ATTRIBUTES = 14,
+	DAPL_NAMED_ATTRIBUTES = 15,
 	DAPL_SPARE_BELLS = 8
 };
 

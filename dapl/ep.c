@@ -86,11 +86,13 @@ DAT_RETURN dapl_ep_make(struct dapl_ia *ia, struct dapl_ep_config config,
 
 	const DAT_RETURN status = dapl_ep_configure(ep, &config);
 
-	if (status)
+	if (status) {
 		dapl_object_destroy(&ep->object);
-	else
-		*made = ep;
-	return status;
+		return status;
+	}
+	dapl_count(ia, DCNT_IA_EP_CREATE);
+	*made = ep;
+	return DAT_SUCCESS;
 }
 
 static DAT_RETURN create(const DAT_EP_PARAM *handles, bool shared, const DAT_EP_ATTR *attributes,
@@ -269,6 +271,7 @@ void dapl_ep_destroy(struct dapl_object *object)
 	dapl_resolutions_abort(ep);
 	dapl_ep_abort(ep);
 	dapl_ep_unconfigure(ep);
+	dapl_count(object->ia, DCNT_IA_EP_FREE);
 	dapl_object_destroy(object);
 }
 

@@ -24,7 +24,7 @@ struct dapl_drain {
 
 /* Limits on the receives that an EP holds. They belong to its receive queue's lock. */
 struct dapl_watermarks {
-	bool set;
+	atomic_bool set;
 	uint32_t soft, hard;
 };
 
@@ -59,6 +59,8 @@ struct dapl_ep {
 	DAT_PORT_QUAL local_qualifier, remote_qualifier;
 	DAT_NAMED_ATTR *link_name;
 	_Alignas(uint64_t) uint8_t private_data[DAPL_MAX_PRIVATE_DATA];
+
+	dapl_counter counters[DCNT_EP_ALL_COUNTERS];
 };
 
 static inline bool dapl_is_datagram_service(const DAT_EP_ATTR *attributes)
@@ -128,6 +130,8 @@ void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
 		    struct dapl_private_data data);
 /* Ends any connection at once, for an EP that is being freed. */
 void dapl_ep_abort(struct dapl_ep *ep);
+/* For each connection event, and for the end of a resolution. */
+void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool active);
 /* Under an EVD's lock. The reactor breaks the connection, unless settling does so first. */
 void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status);
 void dapl_ep_settle_failure(DAT_HANDLE handle);

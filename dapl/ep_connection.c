@@ -30,6 +30,37 @@ static struct dapl_reactor *reactor_of(const struct dapl_ep *ep)
 	return &dapl_device_of(&ep->object)->reactor;
 }
 
+void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool active)
+{
+	struct dapl_ia *const ia = ep->object.ia;
+
+	dapl_count(ep->config.connect_evd, DCNT_EVD_CONN_CALLBACK);
+	switch (outcome) {
+	case DAT_CONNECTION_EVENT_ESTABLISHED:
+		if (active)
+			dapl_count(ia, DCNT_IA_CM_REP_RX);
+		dapl_count(ia, active ? DCNT_IA_CM_RTU_TX : DCNT_IA_CM_RTU_RX);
+		if (dapl_ep_is_for_datagrams(ep))
+			dapl_count(ia, DCNT_IA_CM_AH_RESOLVED);
+		else
+			dapl_count(ia, active ? DCNT_IA_CM_ACTIVE_EST : DCNT_IA_CM_PASSIVE_EST);
+		break;
+	case DAT_CONNECTION_EVENT_PEER_REJECTED:
+		dapl_count(ia, DCNT_IA_CM_USER_REJ_RX);
+		break;
+	case DAT_CONNECTION_EVENT_NON_PEER_REJECTED:
+		dapl_count(ia, DCNT_IA_CM_ERR_REJ_RX);
+		break;
+	case DAT_CONNECTION_EVENT_TIMED_OUT:
+		dapl_count(ia, DCNT_IA_CM_ERR_TIMEOUT);
+		break;
+	case DAT_CONNECTION_EVENT_DISCONNECTED:
+		break;
+	default:
+		dapl_count(ia, DCNT_IA_CM_ERR);
+	}
+}
+
 static void post_event(struct dapl_ep *ep, DAT_EVENT_NUMBER number, uint32_t size)
 {
 	const DAT_EVENT event = {
@@ -74,6 +105,7 @@ static void conclude(struct dapl_ep *ep, DAT_EVENT_NUMBER event)
 	/* The peer may hang up over a failed transfer before the consumer has polled it. */
 	if (event == DAT_CONNECTION_EVENT_DISCONNECTED && ep->failed && !consumer_asked)
 		event = DAT_CONNECTION_EVENT_BROKEN;
+	dapl_ep_count_outcome(ep, event, false);
 	post_event(ep, event, 0);
 }
 
@@ -162,6 +194,7 @@ DAPL_COLD void dapl_ep_settle_failure(DAT_HANDLE handle)
 
 void dapl_ep_faulted(struct dapl_ep *ep)
 {
+	dapl_count(ep->object.ia, DCNT_IA_ASYNC_QP_ERROR);
 	dapl_ia_report(ep->object.ia, DAT_ASYNC_ERROR_EP_BROKEN, ep, DAT_EP_OTHER_ERROR);
 	ep->failed = true;
 	break_if_failed(&ep->failure_task);
@@ -196,6 +229,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	ep->link_name = connection->link_name;
 	dapl_ep_open_requests(ep);
 	ep->state = DAT_EP_STATE_CONNECTED;
+	dapl_ep_count_outcome(ep, DAT_CONNECTION_EVENT_ESTABLISHED, active);
 	/* MVAPICH2 knows the passive side by its lack of private data. */
 	post_event(ep, DAT_CONNECTION_EVENT_ESTABLISHED,
 		   keep_private_data(ep, active ? data : no_data));
@@ -214,6 +248,7 @@ void dapl_connection_rejected(struct dapl_connection *connection, struct dapl_pr
 	const uint32_t size = keep_private_data(ep, data);
 
 	tear_down(ep);
+	dapl_ep_count_outcome(ep, DAT_CONNECTION_EVENT_PEER_REJECTED, true);
 	post_event(ep, DAT_CONNECTION_EVENT_PEER_REJECTED, size);
 }
 
@@ -228,6 +263,7 @@ void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER 
 	} else if (event != DAT_CONNECTION_EVENT_DISCONNECTED) {
 		finish(ep, event);
 	} else {
+		dapl_count(ep->object.ia, DCNT_IA_CM_DREQ_RX);
 		ep->drain = (struct dapl_drain){
 			.peer_left = true, .deadline = dapl_now() + LINGER_MS * DAPL_MILLISECOND
 		};
@@ -323,9 +359,16 @@ DAT_RETURN dapl_ep_connect(DAT_EP_HANDLE handle, DAT_IA_ADDRESS_PTR address,
 		return DAPL_NOT_SUPPORTED;
 
 	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+	const DAT_RETURN status = start_connecting(
+		ep, &peer, qualifier, timeout, (struct dapl_private_data){ bytes, (uint32_t)size });
 
-	return start_connecting(ep, &peer, qualifier, timeout,
-				(struct dapl_private_data){ bytes, (uint32_t)size });
+	if (status)
+		return status;
+	dapl_count(ep, DCNT_EP_CONNECT);
+	dapl_count(ep->object.ia, DCNT_IA_CM_REQ_TX);
+	if (dapl_ep_is_for_datagrams(ep))
+		dapl_count(ep->object.ia, DCNT_IA_CM_AH_REQ_TX);
+	return DAT_SUCCESS;
 }
 
 DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
@@ -346,8 +389,15 @@ DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
 			       size, bytes, qos, DAT_CONNECT_DEFAULT_FLAG);
 }
 
+static void count_farewell(struct dapl_ep *ep)
+{
+	if (ep->state == DAT_EP_STATE_CONNECTED && !ep->drain.peer_left)
+		dapl_count(ep->object.ia, DCNT_IA_CM_DREQ_TX);
+}
+
 void dapl_ep_abort(struct dapl_ep *ep)
 {
+	count_farewell(ep);
 	if (ep->connection) {
 		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
 		conclude(ep, DAT_CONNECTION_EVENT_DISCONNECTED);
@@ -374,6 +424,8 @@ DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags)
 	if (!ep->connection)
 		return ep->state == DAT_EP_STATE_DISCONNECTED ? DAT_SUCCESS
 							      : dapl_ep_state_error(ep);
+	dapl_count(ep, DCNT_EP_DISCONNECT);
+	count_farewell(ep);
 	if (graceful && ep->state == DAT_EP_STATE_CONNECTED) {
 		ep->state = DAT_EP_STATE_DISCONNECT_PENDING;
 		dapl_ep_close_requests(ep);

@@ -3,17 +3,11 @@
  * How many receives an endpoint holds, and limits on that. A receive is held from its post until
  * its completion. No device tells which endpoint has taken one from an SRQ until then.
  */
-#include <pthread.h>
-
+#include "dapl/detour.h"
 #include "dapl/ep.h"
 #include "dapl/log.h"
-#include "dapl/table.h"
 
 #define UNLIMITED ((uint32_t)DAT_WATERMARK_INFINITE)
-
-/* libdat2 calls an EP with watermarks through this table, so that no other EP pays for them. */
-static DAT_PROVIDER watching_table;
-static pthread_once_t watching_table_once = PTHREAD_ONCE_INIT;
 
 /* Holds the queue's lock. The queue counts a receive until the core has seen it complete. */
 static uint32_t count_held(const struct dapl_queue *receives)
@@ -66,34 +60,14 @@ void dapl_ep_check_watermarks(struct dapl_ep *ep)
 	}
 }
 
-static DAT_RETURN post_recv_and_check(DAT_EP_HANDLE handle, DAT_COUNT count,
-				      DAT_LMR_TRIPLET *segments, DAT_DTO_COOKIE cookie,
-				      DAT_COMPLETION_FLAGS flags)
-{
-	const DAT_RETURN status = dapl_ep_post_recv(handle, count, segments, cookie, flags);
-
-	if (!status)
-		dapl_ep_check_watermarks(handle);
-	return status;
-}
-
-static void make_watching_table(void)
-{
-	watching_table = dapl_table;
-	watching_table.ep_post_recv_func = post_recv_and_check;
-}
-
 static void watch(struct dapl_ep *ep, uint32_t soft, uint32_t hard)
 {
-	const bool set = soft != UNLIMITED || hard != UNLIMITED;
-
-	pthread_once(&watching_table_once, make_watching_table);
-
 	DAPL_GUARD(&ep->receives.lock);
 
-	ep->watermarks = (struct dapl_watermarks){ .set = set, .soft = soft, .hard = hard };
-	/* A thread that is posting finds one table or the other, and the new one complete. */
-	__atomic_store_n(&ep->object.table, set ? &watching_table : &dapl_table, __ATOMIC_RELEASE);
+	ep->watermarks.soft = soft;
+	ep->watermarks.hard = hard;
+	ep->watermarks.set = soft != UNLIMITED || hard != UNLIMITED;
+	dapl_detour_for_watermarks(ep);
 }
 
 DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT hard)

@@ -151,11 +151,13 @@ DAT_RETURN dapl_evd_create(DAT_IA_HANDLE ia_handle, DAT_COUNT length, DAT_CNO_HA
 	if (!evd)
 		return status;
 	status = dapl_evd_attach_cno(evd, cno);
-	if (status)
+	if (status) {
 		dapl_evd_destroy(&evd->object);
-	else
-		*handle = evd;
-	return status;
+		return status;
+	}
+	dapl_count(ia, DCNT_IA_EVD_CREATE);
+	*handle = evd;
+	return DAT_SUCCESS;
 }
 
 DAT_RETURN dapl_evd_query(DAT_EVD_HANDLE handle, DAPL_UNUSED DAT_EVD_PARAM_MASK mask,
@@ -282,6 +284,7 @@ DAT_RETURN dapl_evd_free(DAT_EVD_HANDLE handle)
 
 	DAPL_DEVICE_GUARD(dapl_device_of(&evd->object));
 
+	dapl_count(evd->object.ia, DCNT_IA_EVD_FREE);
 	dapl_evd_destroy(&evd->object);
 	return DAT_SUCCESS;
 }

@@ -49,7 +49,22 @@ struct dapl_evd {
 	/* These belong to the CNO's lock. */
 	bool triggered;
 	TAILQ_ENTRY(dapl_evd) trigger_link;
+
+	dapl_counter counters[DCNT_EVD_ALL_COUNTERS];
 };
+
+static inline bool dapl_is_transfer_event(const DAT_EVENT *event)
+{
+	return event->event_number == DAT_DTO_COMPLETION_EVENT ||
+	       event->event_number == (DAT_EVENT_NUMBER)DAT_IB_DTO_EVENT;
+}
+
+/* For what happens on the way to sleep and back. */
+static inline void dapl_evd_count(struct dapl_evd *evd, DAT_EVD_COUNTERS counter)
+{
+	if (dapl_is_counted(&evd->object))
+		dapl_count(evd, counter);
+}
 
 /* evd.c. The first four hold the device's mutex. */
 
@@ -90,6 +105,7 @@ void dapl_evd_follow_up(const DAT_EVENT *event);
 
 DAT_RETURN dapl_evd_post_se(DAT_EVD_HANDLE handle, const DAT_EVENT *event);
 DAT_RETURN dapl_evd_dequeue(DAT_EVD_HANDLE handle, DAT_EVENT *event);
+DAT_RETURN dapl_evd_dequeue_counting(struct dapl_evd *evd, DAT_EVENT *event);
 
 /* evd_wait.c. The first two hold the lock. */
 

@@ -33,6 +33,7 @@ bool dapl_evd_try_post(struct dapl_evd *evd, const DAT_EVENT *event)
 static void report_overflow(const struct dapl_evd *evd, DAT_HANDLE subject)
 {
 	dapl_log(DAPL_LOG_EVD, "EVD %p of length %u overflowed", (const void *)evd, evd->length);
+	dapl_count(evd->object.ia, DCNT_IA_ASYNC_CQ_ERROR);
 	dapl_ia_report(evd->object.ia, DAT_ASYNC_ERROR_EVD_OVERFLOW, subject,
 		       DAT_EVD_OVERFLOW_ERROR);
 }
@@ -133,10 +134,8 @@ void dapl_evd_follow_up(const DAT_EVENT *event)
 {
 	const DAT_DTO_COMPLETION_EVENT_DATA *const dto =
 		&event->event_data.dto_completion_event_data;
-	const bool is_completion = event->event_number == DAT_DTO_COMPLETION_EVENT ||
-				   event->event_number == (DAT_EVENT_NUMBER)DAT_IB_DTO_EVENT;
 
-	if (unlikely(is_completion && dto->status > DAT_DTO_ERR_FLUSHED))
+	if (unlikely(dapl_is_transfer_event(event) && dto->status > DAT_DTO_ERR_FLUSHED))
 		dapl_ep_settle_failure(dto->ep_handle);
 }
 
@@ -216,4 +215,21 @@ DAPL_HOT DAT_RETURN dapl_evd_dequeue(DAT_EVD_HANDLE handle, DAT_EVENT *event)
 	if (!dapl_cq_is_stocked(evd->cq))
 		return restock_dequeue_and_unlock(evd, event);
 	return dequeue_stock_and_unlock(evd, event);
+}
+
+DAT_RETURN dapl_evd_dequeue_counting(struct dapl_evd *evd, DAT_EVENT *event)
+{
+	dapl_lock(&evd->lock);
+
+	const bool polls = evd->cq && !evd->backlog.count && !evd->waiter;
+	const DAT_RETURN status = dequeue_anything_and_unlock(evd, event);
+
+	dapl_count(evd, DCNT_EVD_DEQUEUE);
+	if (!polls)
+		dapl_count(evd, status ? DCNT_EVD_DEQUEUE_NOT_FOUND : DCNT_EVD_DEQUEUE_FOUND);
+	else
+		dapl_count(evd, DCNT_EVD_DEQUEUE_POLL);
+	if (polls && !status)
+		dapl_count(evd, DCNT_EVD_DEQUEUE_POLL_FOUND);
+	return status;
 }

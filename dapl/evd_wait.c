@@ -57,6 +57,7 @@ void dapl_evd_notified(struct dapl_evd *evd)
 {
 	DAPL_GUARD(&evd->lock);
 
+	dapl_evd_count(evd, DCNT_EVD_DTO_CALLBACK);
 	evd->arming = DAPL_DISARMED;
 	/* Before the consumer hears of it, so that whatever it misses triggers again. */
 	if (evd->cno)
@@ -206,10 +207,13 @@ static DAT_RETURN await_threshold(struct dapl_waiter *waiter, DAT_TIMEOUT timeou
 		if (!timeout || (deadline && deadline != DAPL_NEVER && dapl_now() >= deadline))
 			return direct ? DAT_TIMEOUT_EXPIRED
 				      : DAPL_ERROR(DAT_TIMEOUT_EXPIRED, DAT_NO_SUBTYPE);
+		if (!deadline)
+			dapl_evd_count(evd, DCNT_EVD_WAIT_BLOCKED);
 		deadline = deadline ?: dapl_deadline(timeout);
 
 		/* A completion that came just before the arming notifies nobody: look again. */
 		if (evd->cq && evd->arming < arming_needed(evd)) {
+			dapl_evd_count(evd, DCNT_EVD_WAIT_NOTIFY);
 			dapl_evd_arm(evd);
 			continue;
 		}

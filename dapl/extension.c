@@ -151,6 +151,14 @@ DAT_RETURN dapl_extensions(DAT_HANDLE handle, DAT_EXTENDED_OP operation, va_list
 	case DAT_IB_UD_CM_FREE_OP:
 	case DAT_IB_UD_AH_FREE_OP:
 		return datagram_operation(handle, operation, arguments);
+	case DAT_IB_QUERY_COUNTERS_OP:
+	case DAT_IB_PRINT_COUNTERS_OP:
+	case DAT_IB_START_COUNTERS_OP:
+	case DAT_IB_STOP_COUNTERS_OP:
+		return dapl_counters_operate(handle, operation, arguments);
+	/* They are offloads to a switch, which verbs gives no way to reach. */
+	case DAT_IB_COLLECTIVE_CREATE_MEMBER_OP ... DAT_IB_COLLECTIVE_BARRIER_OP:
+		return DAPL_NOT_SUPPORTED;
 	default:
 		return DAT_NOT_IMPLEMENTED;
 	}

@@ -4,7 +4,7 @@
 #define DAPL_IA_H
 
 #include "dapl/adapter.h"
-#include "dapl/object.h"
+#include "dapl/counters.h"
 
 struct dapl_ia {
 	struct dapl_object object;
@@ -16,7 +16,17 @@ struct dapl_ia {
 	struct dapl_lock bindings_lock;
 	struct dapl_lock objects_lock;
 	struct dapl_object_list objects[DAPL_OBJECT_TYPES];
+
+	/* Whether the data path is counted. Changing it needs the lock on objects. */
+	atomic_bool counting;
+	dapl_counter counters[DCNT_IA_ALL_COUNTERS];
+	struct dapl_port_readings port_readings;
 };
+
+static inline bool dapl_is_counted(const struct dapl_object *object)
+{
+	return atomic_load_explicit(&object->ia->counting, memory_order_relaxed);
+}
 
 static inline struct dapl_device *dapl_device_of(const struct dapl_object *object)
 {

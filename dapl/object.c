@@ -2,7 +2,7 @@
 /* The life of objects, and the calls that take a handle of any type. */
 #include "dapl/object.h"
 
-#include "dapl/ia.h"
+#include "dapl/detour.h"
 #include "dapl/table.h"
 
 /* This many objects of a type die after one before its memory is reused. */
@@ -60,6 +60,7 @@ static void join_ia(struct dapl_object *object, struct dapl_ia *ia)
 
 	object->ia = ia;
 	TAILQ_INSERT_TAIL(&ia->objects[type_of(object)], object, link);
+	dapl_detour_choose(object);
 }
 
 static void leave_ia(struct dapl_object *object)

@@ -25,6 +25,7 @@ DAT_RETURN dapl_pz_create(DAT_IA_HANDLE ia_handle, DAT_PZ_HANDLE *handle)
 		dapl_object_destroy(&pz->object);
 		return dapl_fail_errno(error, "cannot create a protection zone");
 	}
+	dapl_count(ia, DCNT_IA_PZ_CREATE);
 	*handle = pz;
 	return DAT_SUCCESS;
 }
@@ -59,6 +60,7 @@ DAT_RETURN dapl_pz_free(DAT_PZ_HANDLE handle)
 
 	if (pz->users)
 		return DAPL_BAD_STATE(DAT_INVALID_STATE_PZ_IN_USE);
+	dapl_count(pz->object.ia, DCNT_IA_PZ_FREE);
 	dapl_pz_destroy(&pz->object);
 	return DAT_SUCCESS;
 }

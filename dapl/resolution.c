@@ -186,6 +186,7 @@ void dapl_resolution_conclude(struct dapl_resolution *resolution, DAT_EVENT_NUMB
 	dapl_log(DAPL_LOG_EP, "datagram EP %p: resolution %ju ends with event %#x", (void *)ep,
 		 (uintmax_t)resolution->serial, outcome);
 	end_handshake(resolution);
+	dapl_ep_count_outcome(ep, outcome, !resolution->passive);
 	if (!dapl_evd_post(ep->config.connect_evd, &event))
 		destroy(resolution);
 }

@@ -41,6 +41,7 @@ DAT_RETURN dapl_sp_listen(struct dapl_ia *ia, DAT_HANDLE_TYPE type, DAT_CONN_QUA
 	sp->qualifier = qualifier;
 	sp->evd = evd;
 	evd->users++;
+	dapl_count(ia, DCNT_IA_CM_LISTEN);
 	*made = sp;
 	return DAT_SUCCESS;
 }
@@ -63,8 +64,8 @@ struct dapl_sp *dapl_sp_find(struct dapl_ia *ia, DAT_CONN_QUAL qualifier)
 	return NULL;
 }
 
-DAT_RETURN dapl_psp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT_EVD_HANDLE evd,
-			   DAT_PSP_FLAGS flags, DAT_PSP_HANDLE *handle)
+static DAT_RETURN make_psp(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT_EVD_HANDLE evd,
+			   DAT_PSP_FLAGS flags, DAT_PSP_HANDLE *handle, DAT_IA_COUNTERS counter)
 {
 	struct dapl_ia *const ia = dapl_object_from(ia_handle, DAT_HANDLE_TYPE_IA);
 	struct dapl_sp *sp;
@@ -82,8 +83,15 @@ DAT_RETURN dapl_psp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT
 	if (status)
 		return status;
 	sp->flags = flags;
+	dapl_count(ia, counter);
 	*handle = sp;
 	return DAT_SUCCESS;
+}
+
+DAT_RETURN dapl_psp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier, DAT_EVD_HANDLE evd,
+			   DAT_PSP_FLAGS flags, DAT_PSP_HANDLE *handle)
+{
+	return make_psp(ia_handle, qualifier, evd, flags, handle, DCNT_IA_PSP_CREATE);
 }
 
 DAT_RETURN dapl_psp_create_any(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL *qualifier,
@@ -95,7 +103,8 @@ DAT_RETURN dapl_psp_create_any(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL *qualifier
 		return DAPL_BAD_ARGUMENT(2);
 	for (int i = 0; i < FREE_QUALIFIERS; i++) {
 		const DAT_CONN_QUAL candidate = FIRST_FREE_QUALIFIER + tried++ % FREE_QUALIFIERS;
-		const DAT_RETURN status = dapl_psp_create(ia_handle, candidate, evd, flags, handle);
+		const DAT_RETURN status =
+			make_psp(ia_handle, candidate, evd, flags, handle, DCNT_IA_PSP_CREATE_ANY);
 
 		if (status == DAT_SUCCESS)
 			*qualifier = candidate;
@@ -132,6 +141,7 @@ DAT_RETURN dapl_rsp_create(DAT_IA_HANDLE ia_handle, DAT_CONN_QUAL qualifier,
 		return status;
 	sp->reserved_ep = ep;
 	ep->state = DAT_EP_STATE_RESERVED;
+	dapl_count(ia, DCNT_IA_RSP_CREATE);
 	*handle = sp;
 	return DAT_SUCCESS;
 }
@@ -183,6 +193,8 @@ static DAT_RETURN free_sp(struct dapl_sp *sp)
 {
 	DAPL_DEVICE_GUARD(dapl_device_of(&sp->object));
 
+	if (!dapl_object_is(&sp->object, DAT_HANDLE_TYPE_CSP))
+		dapl_count(sp->object.ia, sp->reserved_ep ? DCNT_IA_RSP_FREE : DCNT_IA_PSP_FREE);
 	dapl_sp_destroy(&sp->object);
 	return DAT_SUCCESS;
 }

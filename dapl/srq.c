@@ -94,6 +94,7 @@ DAT_RETURN dapl_srq_create(DAT_IA_HANDLE ia_handle, DAT_PZ_HANDLE pz_handle,
 		return dapl_fail_errno(error, "cannot create an SRQ of %d receives of %d segments",
 				       attributes->max_recv_dtos, attributes->max_recv_iov);
 	}
+	dapl_count(ia, DCNT_IA_SRQ_CREATE);
 	*handle = srq;
 	return DAT_SUCCESS;
 }
@@ -250,6 +251,7 @@ DAT_RETURN dapl_srq_free(DAT_SRQ_HANDLE handle)
 
 	if (srq->users)
 		return DAPL_BAD_STATE(DAT_INVALID_STATE_SRQ_IN_USE);
+	dapl_count(srq->object.ia, DCNT_IA_SRQ_FREE);
 	dapl_srq_destroy(&srq->object);
 	return DAT_SUCCESS;
 }

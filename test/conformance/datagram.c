@@ -123,6 +123,30 @@ TEST(each_size_passes_both_ways_behind_a_routing_header)
 	expect_state(&server, DAT_EP_STATE_UNCONNECTED);
 }
 
+TEST(resolutions_and_datagrams_are_counted)
+{
+	DAT_UINT64 ia[DCNT_IA_ALL_COUNTERS], ep[DCNT_EP_ALL_COUNTERS];
+
+	use_datagrams();
+	assert_ok(dat_ib_start_counter(client.ia, DCNT_IA_CM));
+
+	struct pair pair = resolve(&client);
+
+	send_checked(&client, &server, &pair.passive, 100);
+	send_checked(&server, &client, &pair.active, 30);
+	assert_ok(dat_ib_query_counters(client.ep, DCNT_EP_ALL_COUNTERS, ep, false));
+	assert_int_equal(ep[DCNT_EP_POST_SEND_UD], 1);
+	assert_int_equal(ep[DCNT_EP_POST_SEND_UD_DATA], 100);
+	assert_int_equal(ep[DCNT_EP_RECV_UD], 1);
+	assert_int_equal(ep[DCNT_EP_RECV_UD_DATA], ROUTING_HEADER + 30);
+	assert_ok(dat_ib_query_counters(client.ia, DCNT_IA_ALL_COUNTERS, ia, false));
+	assert_int_equal(ia[DCNT_IA_CM_AH_REQ_TX], 1);
+	assert_int_equal(ia[DCNT_IA_CM_AH_RESOLVED], 1);
+	assert_ok(dat_ib_query_counters(server.ia, DCNT_IA_ALL_COUNTERS, ia, false));
+	assert_int_equal(ia[DCNT_IA_CM_AH_REQ_RX], 1);
+	assert_int_equal(ia[DCNT_IA_CM_AH_RESOLVED], 1);
+}
+
 TEST(nothing_may_exceed_the_mtu)
 {
 	const size_t mtu = use_datagrams();

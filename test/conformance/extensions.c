@@ -31,14 +31,56 @@ static void connect_for(const char *feature)
 
 TEST(unknown_operations_are_not_implemented)
 {
-	uint64_t counters[256];
-
-	skip_unless(ia_attr.extension_supported, "the IA has no extensions");
 	assert_code(dat_extension_op(client.ep, 999), DAT_NOT_IMPLEMENTED);
-	assert_code(dat_extension_op(client.ia, DAT_IB_COLLECTIVE_BARRIER_OP), DAT_NOT_IMPLEMENTED);
-	assert_code(dat_extension_op(client.ia, DAT_IB_QUERY_COUNTERS_OP, DCNT_IA_ALL_COUNTERS,
-				     counters, 0),
-		    offers(DAT_IB_ATTR_COUNTERS) ? DAT_SUCCESS : DAT_NOT_IMPLEMENTED);
+}
+
+#define assert_unsupported(call) assert_error(call, DAT_MODEL_NOT_SUPPORTED)
+
+/* No group can be made, so the IA stands in for one. */
+TEST(collectives_are_neither_claimed_nor_supported)
+{
+	const DAT_CONTEXT context = { 0 };
+	DAT_HANDLE group = client.ia;
+
+	assert_false(offers(DAT_IB_COLL_BARRIER));
+	assert_unsupported(dat_ib_collective_create_member(client.ia, NULL, NULL, NULL));
+	assert_unsupported(dat_ib_collective_free_member(client.ia, NULL));
+	assert_unsupported(dat_ib_collective_create_group(NULL, 0, 0, 0, NULL, client.recv_evd,
+							  client.pz, context));
+	assert_unsupported(dat_ib_collective_free_group(group));
+	assert_unsupported(dat_ib_collective_set_clock(group, 0, context));
+	assert_unsupported(dat_ib_collective_read_clock(group, NULL));
+	assert_unsupported(dat_ib_collective_barrier(group, context, 0));
+	assert_unsupported(dat_ib_collective_broadcast(group, NULL, 0, 0, context, 0));
+	assert_unsupported(dat_ib_collective_scatter(group, NULL, 0, NULL, 0, 0, context, 0));
+	assert_unsupported(
+		dat_ib_collective_scatterv(group, NULL, NULL, NULL, NULL, 0, 0, context, 0));
+	assert_unsupported(dat_ib_collective_gather(group, NULL, 0, NULL, 0, 0, context, 0));
+	assert_unsupported(
+		dat_ib_collective_gatherv(group, NULL, 0, NULL, NULL, NULL, 0, context, 0));
+	assert_unsupported(dat_ib_collective_allgather(group, NULL, 0, NULL, 0, context, 0));
+	assert_unsupported(
+		dat_ib_collective_allgatherv(group, NULL, 0, NULL, NULL, NULL, context, 0));
+	assert_unsupported(dat_ib_collective_alltoall(group, NULL, 0, NULL, 0, context, 0));
+	assert_unsupported(
+		dat_ib_collective_alltoallv(group, NULL, NULL, NULL, NULL, NULL, NULL, context, 0));
+	assert_unsupported(dat_ib_collective_reduce(group, NULL, 0, NULL, 0, 0, 0, 0, context, 0));
+	assert_unsupported(dat_ib_collective_allreduce(group, NULL, 0, NULL, 0, 0, 0, context, 0));
+	assert_unsupported(
+		dat_ib_collective_reduce_scatter(group, NULL, 0, NULL, NULL, 0, 0, context, 0));
+	assert_unsupported(dat_ib_collective_scan(group, NULL, 0, NULL, 0, 0, 0, context, 0));
+}
+
+TEST(a_post_works_or_is_unsupported_as_its_attribute_says)
+{
+	connect_sides(&client, &server);
+	post(&server, DAT_DTO_RECEIVE, 0, 8);
+	assert_error(try_post(&client, DAT_IB_DTO_RDMA_WRITE_IMMED, 0, 8, 0),
+		     offers(DAT_IB_ATTR_IMMED_DATA) ? DAT_SUCCESS : DAT_MODEL_NOT_SUPPORTED);
+	assert_error(try_post(&client, DAT_IB_DTO_FETCH_ADD, 1, 8, 0),
+		     offers(DAT_IB_ATTR_FETCH_AND_ADD) ? DAT_SUCCESS : DAT_MODEL_NOT_SUPPORTED);
+	assert_error(try_post(&client, DAT_IB_DTO_CMP_SWAP, 2, 8, 0),
+		     offers(DAT_IB_ATTR_CMP_AND_SWAP) ? DAT_SUCCESS : DAT_MODEL_NOT_SUPPORTED);
 }
 
 TEST(an_immediate_takes_a_receive_but_not_its_buffer)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Passing a connection request to another service point. */
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* The server's IA again, with a request EVD and an EP of its own, and no service point yet. */
 static struct side colleague(DAT_COUNT evd_length)
@@ -78,6 +78,8 @@ TEST(a_reserved_ep_is_claimed_and_let_go)
 
 TEST(the_requester_may_give_up_afterwards)
 {
+	skip_unless(!is_iwarp(), "on iWARP, a request cannot be withdrawn");
+
 	struct side other = colleague(4);
 
 	assert_ok(dat_cr_handoff(request_connection(&client, &server), listen_on(&other)));
