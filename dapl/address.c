@@ -10,15 +10,28 @@
 #include <sys/utsname.h>
 
 #include "dapl/log.h"
+#include "dapl/manager.h"
+
+static void describe_ib(const struct dapl_ib_address *address, char *text, size_t size)
+{
+	char gid[INET6_ADDRSTRLEN];
+
+	snprintf(text, size, "%s LID %#x QP %#x",
+		 inet_ntop(AF_INET6, address->gid, gid, sizeof(gid)), ntohs(address->lid),
+		 ntohl(address->qp_number));
+}
 
 struct dapl_address_text dapl_address_text(const union dapl_address *address)
 {
 	const uint16_t port = dapl_address_port(address);
-	char host[INET6_ADDRSTRLEN] = "?";
 	struct dapl_address_text result;
+	char host[sizeof(result.text) - sizeof("[]:65535") + 1] = "?";
 
-	getnameinfo(&address->any, dapl_address_size(address), host, sizeof(host), NULL, 0,
-		    NI_NUMERICHOST);
+	if (dapl_manager.has_ib_addresses && address->any.sa_family == AF_INET6)
+		describe_ib(&address->ib, host, sizeof(host));
+	else
+		getnameinfo(&address->any, dapl_address_size(address), host, sizeof(host), NULL, 0,
+			    NI_NUMERICHOST);
 	if (port)
 		snprintf(result.text, sizeof(result.text),
 			 address->any.sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u", host, port);
@@ -35,20 +48,26 @@ socklen_t dapl_address_size(const union dapl_address *address)
 _Static_assert(offsetof(struct sockaddr_in, sin_port) == offsetof(struct sockaddr_in6, sin6_port),
 	       "both families keep the port in one place");
 
+size_t dapl_address_port_offset(void)
+{
+	return dapl_manager.has_ib_addresses ? offsetof(struct dapl_ib_address, port)
+					     : offsetof(struct sockaddr_in, sin_port);
+}
+
 uint16_t dapl_address_port(const union dapl_address *address)
 {
-	return ntohs(address->in.sin_port);
+	return ntohs(dapl_manager.has_ib_addresses ? address->ib.port : address->in.sin_port);
 }
 
 union dapl_address dapl_address_with_port(const union dapl_address *address, uint16_t port)
 {
 	union dapl_address result = *address;
 
-	result.in.sin_port = htons(port);
+	*(dapl_manager.has_ib_addresses ? &result.ib.port : &result.in.sin_port) = htons(port);
 	return result;
 }
 
-bool dapl_address_import(const struct sockaddr *given, union dapl_address *address)
+static bool import_ip(const struct sockaddr *given, union dapl_address *address)
 {
 	const char *ipv4 = (const char *)given + offsetof(struct sockaddr_in, sin_addr);
 	struct sockaddr_in6 ipv6;
@@ -71,6 +90,27 @@ bool dapl_address_import(const struct sockaddr *given, union dapl_address *addre
 	address->in.sin_family = AF_INET;
 	memcpy(&address->in.sin_addr, ipv4, sizeof(address->in.sin_addr));
 	return true;
+}
+
+/* Any other family may have fewer bytes than would be read. */
+static bool import_ib(const struct sockaddr *given, union dapl_address *address)
+{
+	if (given->sa_family != AF_INET6) {
+		dapl_fail(DAT_INVALID_ADDRESS,
+			  "UCM needs all %zu bytes of the peer's IA address, and cannot use an IP "
+			  "address",
+			  sizeof(address->ib));
+		return false;
+	}
+	memcpy(&address->ib, given, sizeof(address->ib));
+	address->ib.port = 0;
+	return true;
+}
+
+bool dapl_address_import(const struct sockaddr *given, union dapl_address *address)
+{
+	return dapl_manager.has_ib_addresses ? import_ib(given, address)
+					     : import_ip(given, address);
 }
 
 struct in6_addr dapl_address_as_ipv6(const union dapl_address *address)
@@ -102,7 +142,7 @@ int dapl_address_choose(unsigned int (*rank)(const char *netdev, unsigned int fl
 		union dapl_address candidate;
 
 		if (!one->ifa_addr || !one->ifa_addr->sa_family ||
-		    !dapl_address_import(one->ifa_addr, &candidate))
+		    !import_ip(one->ifa_addr, &candidate))
 			continue;
 
 		const uint64_t score =
@@ -165,10 +205,10 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 		return dapl_fail_because(DAPL_ABSENT, "no-such-device",
 					 "`datctl generate` prints the adapters that this host has",
 					 "this host has no interface named %s", name);
-	dapl_address_import(found->ai_addr, address);
+	import_ip(found->ai_addr, address);
 	for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
 		if (other->ai_family == AF_INET && address->any.sa_family != AF_INET)
-			dapl_address_import(other->ai_addr, address);
+			import_ip(other->ai_addr, address);
 	freeaddrinfo(found);
 	return DAT_SUCCESS;
 }

@@ -3,22 +3,38 @@
 #ifndef DAPL_ADDRESS_H
 #define DAPL_ADDRESS_H
 
+#include <linux/types.h>
+
 #include "dapl/base.h"
+
+/* Laid over a sockaddr_in6. UCM's IA address claims that family, and names the manager's QP. */
+struct dapl_ib_address {
+	sa_family_t family;
+	__be16 lid;
+	__be32 qp_number;
+	uint8_t gid[16];
+	__be16 port;
+	uint8_t service_level;
+	uint8_t qp_type;
+};
 
 union dapl_address {
 	struct sockaddr any;
 	struct sockaddr_in in;
 	struct sockaddr_in6 in6;
+	struct dapl_ib_address ib;
 };
 
 struct dapl_address_text {
-	char text[INET6_ADDRSTRLEN + sizeof("[]:65535")];
+	char text[INET6_ADDRSTRLEN + sizeof("[ LID 0xffff QP 0xffffffff]:65535")];
 };
 
 /* With the port, unless that is 0. */
 struct dapl_address_text dapl_address_text(const union dapl_address *address);
 
 socklen_t dapl_address_size(const union dapl_address *address);
+/* Where the port is, in network order, in any IA address of this provider. */
+size_t dapl_address_port_offset(void);
 uint16_t dapl_address_port(const union dapl_address *address);
 union dapl_address dapl_address_with_port(const union dapl_address *address, uint16_t port);
 

@@ -12,7 +12,7 @@ static DAT_RETURN import(const struct sockaddr *given, union dapl_address *addre
 		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_MALFORMED);
 	if (!dapl_address_import(given, address))
 		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNSUPPORTED);
-	memcpy(&port, (const char *)given + offsetof(struct sockaddr_in, sin_port), sizeof(port));
+	memcpy(&port, (const char *)given + dapl_address_port_offset(), sizeof(port));
 	if (!port)
 		return dapl_fail(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_MALFORMED),
 				 "address %s has no port", dapl_address_text(address).text);

@@ -26,6 +26,8 @@ struct dapl_manager {
 	uint32_t connect_data, accept_data, reject_data;
 	/* Whether dat_ia_query names DAT_IB_UD at all. */
 	bool lists_datagrams;
+	/* Whether an IA address is a dapl_ib_address, and not one of IP. */
+	bool has_ib_addresses;
 	/* What is added to a 16-bit qualifier, modulo 65536, to give its port. */
 	uint16_t port_offset;
 };

@@ -24,6 +24,19 @@ void dapl_reactor_unlock(struct dapl_reactor *reactor)
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
+void dapl_reactor_await(struct dapl_reactor *reactor, pthread_cond_t *condition, uint64_t deadline)
+{
+	const struct timespec time = { (time_t)(deadline / DAPL_SECOND),
+				       (long)(deadline % DAPL_SECOND) };
+	const int cancel_state = reactor->holders_cancel_state;
+
+	if (deadline == DAPL_NEVER)
+		pthread_cond_wait(condition, &reactor->mutex);
+	else
+		pthread_cond_clockwait(condition, &reactor->mutex, CLOCK_MONOTONIC, &time);
+	reactor->holders_cancel_state = cancel_state;
+}
+
 int dapl_reactor_watch(struct dapl_reactor *reactor, struct dapl_watch *watch, uint32_t events)
 {
 	struct epoll_event event = { .events = events, .data.ptr = watch };
@@ -179,14 +192,13 @@ static void *run(void *argument)
 	return NULL;
 }
 
-/* Signals are the consumer's business. */
-static int start_thread(struct dapl_reactor *reactor)
+int dapl_thread_start(pthread_t *thread, void *(*body)(void *argument), void *argument)
 {
 	sigset_t all, previous;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	const int error = pthread_create(&reactor->thread, NULL, run, reactor);
+	const int error = pthread_create(thread, NULL, body, argument);
 
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	return error;
@@ -208,7 +220,8 @@ int dapl_reactor_start(struct dapl_reactor *reactor)
 		error = errno;
 		goto err_close_epoll;
 	}
-	error = dapl_reactor_watch(reactor, &reactor->bell, EPOLLIN) ?: start_thread(reactor);
+	error = dapl_reactor_watch(reactor, &reactor->bell, EPOLLIN)
+			?: dapl_thread_start(&reactor->thread, run, reactor);
 	if (!error)
 		return 0;
 

@@ -49,7 +49,8 @@ struct dapl_reactor {
 	TAILQ_HEAD(, dapl_task) tasks;
 };
 
-/* Return 0 or an errno value. */
+/* Return 0 or an errno value. A thread starts with signals blocked: they are the consumer's. */
+int dapl_thread_start(pthread_t *thread, void *(*body)(void *argument), void *argument);
 int dapl_reactor_start(struct dapl_reactor *reactor);
 void dapl_reactor_stop(struct dapl_reactor *reactor);
 bool dapl_reactor_is_this_thread(const struct dapl_reactor *reactor);
@@ -57,6 +58,8 @@ bool dapl_reactor_is_this_thread(const struct dapl_reactor *reactor);
 /* The holder cannot be cancelled. */
 void dapl_reactor_lock(struct dapl_reactor *reactor);
 void dapl_reactor_unlock(struct dapl_reactor *reactor);
+/* Sleeps without the mutex, and may wake early. Not for a handler. */
+void dapl_reactor_await(struct dapl_reactor *reactor, pthread_cond_t *condition, uint64_t deadline);
 
 /* These need the mutex. Watching again changes the events. */
 int dapl_reactor_watch(struct dapl_reactor *reactor, struct dapl_watch *watch, uint32_t events);

@@ -41,6 +41,17 @@ struct dapl_settings {
 	uint32_t route_timeout_ms;
 	uint32_t route_tries;
 	uint32_t type_of_service;
+	uint32_t ucm_reply_ms;
+	uint32_t ucm_ready_ms;
+	uint32_t ucm_transmissions;
+	uint32_t ucm_disconnect_ms;
+	uint32_t ucm_disconnect_retries;
+	uint32_t ucm_wait_ms;
+	uint32_t ucm_depth;
+	uint32_t nodes;
+	uint32_t ranks_per_node;
+	uint32_t ranks;
+	uint32_t large_job;
 	uint32_t soft_link; /* enum dapl_soft_link */
 };
 

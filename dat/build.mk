@@ -5,7 +5,7 @@ dat_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addprefix dat/,$(1)))
 # What it takes to say why an RDMA device is unusable. The verbs providers have their own copy,
 # because they also run under OFED DAPL's libdat2.
 DAT_HOST_OBJECTS := $(call dat_objects,host*.c fault.c)
-$(addprefix $(BUILD)/lib/,libdaplofa.so.2 libdaploscm.so.2): $(DAT_HOST_OBJECTS)
+$(addprefix $(BUILD)/lib/,libdaplofa.so.2 libdaploscm.so.2 libdaploucm.so.2): $(DAT_HOST_OBJECTS)
 
 # What a tool needs in order to find and read dat.conf as the library does.
 DAT_CONF_OBJECTS := $(call dat_objects,conf*.c convention.c discovery.c match.c settings.c) \

@@ -3,6 +3,7 @@
 #include "dapl/log.h"
 #include "openib_common/gid.h"
 
+/* UCM's own queues have no context. It learns of their failure from their completions. */
 static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 {
 	const char *const name = ibv_get_device_name(nic->context->device);
@@ -11,13 +12,16 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 	dapl_log(DAPL_LOG_DEVICE, "%s: %s", name, what);
 	switch (event->event_type) {
 	case IBV_EVENT_CQ_ERR:
+		if (!event->element.cq->cq_context)
+			break;
 		dapl_log(DAPL_LOG_ERROR, "%s: an EVD overflowed; it needs a greater length", name);
 		dapl_evd_overran(event->element.cq->cq_context);
 		break;
 	case IBV_EVENT_QP_FATAL:
 	case IBV_EVENT_QP_REQ_ERR:
 	case IBV_EVENT_QP_ACCESS_ERR:
-		dapl_ep_faulted(event->element.qp->qp_context);
+		if (event->element.qp->qp_context)
+			dapl_ep_faulted(event->element.qp->qp_context);
 		break;
 	case IBV_EVENT_SRQ_ERR:
 		dapl_srq_faulted(event->element.srq->srq_context);
@@ -36,6 +40,8 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 	case IBV_EVENT_LID_CHANGE:
 		/* New connections must name the new LID. */
 		ibv_query_port(nic->context, nic->port, &nic->port_attributes);
+		if (dapl_manager.has_ib_addresses)
+			nic->device->address.ib.lid = htons(nic->port_attributes.lid);
 		break;
 	case IBV_EVENT_GID_CHANGE:
 		if (nic->gids)

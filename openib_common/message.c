@@ -14,7 +14,9 @@ struct verbs_terms verbs_propose(const struct dapl_nic *nic, const union dapl_ad
 {
 	const struct ibv_gid_entry *const gid = verbs_preferred_gid(nic, address);
 
-	return (struct verbs_terms){ nic->mtu, gid != NULL, gid ? *gid : (struct ibv_gid_entry){} };
+	return (struct verbs_terms){ .mtu = nic->mtu,
+				     .offers_gid = gid != NULL,
+				     .gid = gid ? *gid : (struct ibv_gid_entry){} };
 }
 
 struct verbs_header verbs_header_for(const struct dapl_ep *ep, enum verbs_message_type type,
@@ -93,7 +95,8 @@ bool verbs_connect_to(struct dapl_connection *connection, const struct verbs_hea
 			    verbs_gids_match(&terms->gid, peer->offer.gid, peer->offer.type);
 	memcpy(path.gid.raw, terms->offers_gid ? peer->offer.gid : peer->source.gid,
 	       sizeof(path.gid.raw));
-	path.own_gid_index = terms->offers_gid ? (uint8_t)terms->gid.gid_index : 0;
+	path.own_gid_index =
+		terms->offers_gid ? (uint8_t)terms->gid.gid_index : terms->stated_gid_index;
 	dapl_log(DAPL_LOG_CM, "connecting to %s from GID index %u",
 		 dapl_address_text(&connection->peer).text, path.own_gid_index);
 

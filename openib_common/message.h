@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* DAPL's own connection message, which socket-CM carries over TCP. Numbers are big-endian. */
+/* DAPL's own connection message, for socket-CM and UCM. Numbers are big-endian. */
 #ifndef OPENIB_MESSAGE_H
 #define OPENIB_MESSAGE_H
 
@@ -20,21 +20,14 @@ enum verbs_message_type {
 	VERBS_REJECT_BY_CONSUMER = 3,
 	VERBS_REJECT_BY_PROVIDER = 4,
 	VERBS_READY = 5,
+	/* UCM only. The last is our addition, and goes only to a peer that asks for it. */
+	VERBS_DISCONNECT = 6,
+	VERBS_DISCONNECT_REPLY = 7,
+	VERBS_WAIT = 16,
 };
 
 enum {
 	VERBS_PRIVATE_DATA = 68
-};
-
-/* Laid over a sockaddr_in6. */
-struct verbs_ib_address {
-	sa_family_t family;
-	__be16 lid;
-	__be32 qp_number;
-	uint8_t gid[16];
-	__be16 port;
-	uint8_t service_level;
-	uint8_t qp_type;
 };
 
 /*
@@ -47,18 +40,21 @@ struct verbs_gid_offer {
 	uint8_t gid[16];
 };
 
-/* The private data follows. */
+/* The private data follows. Only UCM uses the ports, the managers' QPs, the ids and the retries. */
 struct verbs_header {
 	__be16 version;
 	__be16 type;
-	uint8_t datagram_routing[12];
+	__be16 source_port, destination_port;
+	__be32 source_qp, destination_qp;
 	__be16 private_data_size;
-	uint8_t datagram_state[10];
+	uint8_t padding[2];
+	__be32 source_id, destination_id;
 	uint8_t reads_in;
-	uint8_t datagram_extras[3];
+	uint8_t source_port_high, destination_port_high;
+	uint8_t retries;
 	uint8_t mtu; /* enum ibv_mtu */
 	uint8_t reserved[3];
-	struct verbs_ib_address source;
+	struct dapl_ib_address source;
 	/* In socket-CM, the sender's own socket address. */
 	union dapl_address destination;
 	uint8_t alternates[36];
@@ -75,6 +71,8 @@ struct verbs_terms {
 	enum ibv_mtu mtu;
 	bool offers_gid;
 	struct ibv_gid_entry gid;
+	uint8_t stated_gid_index; /* of the GID in the source address, which serves without offers
+				   */
 };
 
 /* address is this end's, on the route to the peer. */

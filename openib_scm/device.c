@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens a socket-CM adapter: a verbs port, and an IP address to listen on. */
-#include <endian.h>
-
 #include "dapl/log.h"
 #include "openib_common/gid.h"
+#include "openib_common/port.h"
 #include "openib_scm/scm.h"
 
 enum {
 	DEFAULT_INLINE = 200
-};
-enum {
-	PKEY_FULL_MEMBER = 0x8000
 };
 
 const struct dapl_manager dapl_manager = {
@@ -21,44 +17,6 @@ const struct dapl_manager dapl_manager = {
 	.lists_datagrams = true,
 	.port_offset = 1000,
 };
-
-static DAT_RETURN choose_partition(struct dapl_nic *nic, const char *name)
-{
-	const uint16_t pkey = (uint16_t)nic->device->settings.pkey;
-
-	if (!pkey)
-		return DAT_SUCCESS;
-
-	int index = ibv_get_pkey_index(nic->context, nic->port, htobe16(pkey));
-
-	if (index < 0)
-		index = ibv_get_pkey_index(nic->context, nic->port,
-					   htobe16(pkey ^ PKEY_FULL_MEMBER));
-	if (index < 0)
-		return dapl_fail_because(
-			DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting",
-			"unset it, or take a key from /sys/class/infiniband/*/ports/*/pkeys",
-			"DAPL_IB_PKEY=%#x: %s port %u is not in that partition", pkey, name,
-			nic->port);
-	nic->pkey_index = (uint16_t)index;
-	return DAT_SUCCESS;
-}
-
-static DAT_RETURN read_gids(struct dapl_nic *nic, const char *name)
-{
-	const uint32_t index = nic->device->settings.gid_index;
-	const int error = verbs_read_gids(nic);
-
-	/* Without the table there is still the first GID. */
-	if (error && index != DAPL_UNSET)
-		return dapl_fail_errno(error, "cannot read the GIDs of %s", name);
-	if (index == DAPL_UNSET || verbs_preferred_gid(nic, &nic->device->address))
-		return DAT_SUCCESS;
-	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_PARAMETER, DAT_NO_SUBTYPE), "bad-setting",
-				 "unset it, or take an index from `ibv_devinfo -v`",
-				 "DAPL_GID_INDEX=%u: %s port %u has no such GID", index, name,
-				 nic->port);
-}
 
 /* One of a RoCE port's own interfaces, or else DAPL 2.1.10's choice, which sites' firewalls expect.
  */
@@ -100,17 +58,11 @@ static DAT_RETURN choose_address(struct dapl_device *device)
 
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned long port)
 {
-	DAT_RETURN status = verbs_nic_open(device, name, port, DEFAULT_INLINE);
+	DAT_RETURN status = verbs_port_open(device, name, port, DEFAULT_INLINE);
 
 	if (status)
 		return status;
-	if (verbs_is_iwarp(device->nic))
-		status = dapl_fail_because(DAPL_NOT_SUPPORTED, "wrong-provider",
-					   "open it by its interface, as ofa-v2-INTERFACE",
-					   "%s is an iWARP device, which needs libdaplofa.so.2",
-					   name);
-	else
-		status = choose_partition(device->nic, name) ?: read_gids(device->nic, name) ?: choose_address(device);
+	status = choose_address(device);
 	if (status)
 		verbs_nic_close(device->nic);
 	device->capabilities.datagrams = true;

@@ -150,7 +150,7 @@ void dapl_cm_unlisten(struct dapl_listener *listener)
 static void read_ready(struct dapl_watch *watch)
 {
 	struct scm_connection *const scm = container_of(watch, struct scm_connection, watch);
-	const size_t size = offsetof(struct verbs_header, datagram_routing);
+	const size_t size = offsetof(struct verbs_header, source_port);
 	const enum scm_input input = scm_receive(scm, size, size);
 
 	if (input == SCM_COMPLETE && be16toh(scm->inbox.header.type) == VERBS_READY)

@@ -3,12 +3,15 @@
 #include "fixture/fixture.h"
 
 static DAT_COMM stream = { AF_INET, SOCK_STREAM, IPPROTO_TCP };
-static struct sockaddr_in address;
+static struct sockaddr_storage address;
 static DAT_CSP_HANDLE csp;
 
-static bool is_provider(const char *name)
+/* In UCM's address, the LID has the usual place of the port. */
+static in_port_t *port_in(void *any)
 {
-	return strcmp(named_attribute(&provider_attr, "DAT_IB_PROVIDER_NAME"), name) == 0;
+	struct sockaddr_in6 *overlay = any;
+
+	return is_provider("UCM") ? (in_port_t *)&overlay->sin6_scope_id : &overlay->sin6_port;
 }
 
 /* Sets the address to the IA's own, with the port of a free qualifier. */
@@ -16,8 +19,9 @@ static DAT_CONN_QUAL choose_address(void)
 {
 	const DAT_CONN_QUAL qualifier = unused_qualifier();
 
-	memcpy(&address, ia_attr.ia_address_ptr, sizeof(address));
-	address.sin_port = htons((uint16_t)(qualifier + (is_provider("SCM") ? 1000 : 0)));
+	stream.domain = ia_attr.ia_address_ptr->sa_family;
+	memcpy(&address, ia_attr.ia_address_ptr, address_size());
+	*port_in(&address) = htons((uint16_t)(qualifier + (is_provider("SCM") ? 1000 : 0)));
 	return qualifier;
 }
 
@@ -59,7 +63,7 @@ TEST(a_csp_describes_itself)
 	DAT_CSP_PARAM param;
 
 	choose_address();
-	address.sin_addr.s_addr = htonl(INADDR_ANY);
+	memset(host_in(&address).bytes, 0, host_in(&address).size);
 	assert_ok(try_listen(&stream));
 	assert_ok(dat_get_handle_type(csp, &type));
 	assert_int_equal(type, DAT_HANDLE_TYPE_CSP);
@@ -68,7 +72,7 @@ TEST(a_csp_describes_itself)
 	assert_ptr_equal(param.evd_handle, server.cr_evd);
 	assert_memory_equal(param.comm, &stream, sizeof(stream));
 	expect_own_address(param.address_ptr);
-	assert_int_equal(((struct sockaddr_in *)param.address_ptr)->sin_port, address.sin_port);
+	assert_int_equal(*port_in(param.address_ptr), *port_in(&address));
 	assert_error(dat_csp_query(csp, DAT_CSP_FIELD_ALL, NULL), DAT_INVALID_PARAMETER);
 	assert_error(dat_psp_free(csp), DAT_INVALID_HANDLE);
 	assert_error(dat_evd_free(server.cr_evd), DAT_INVALID_STATE);
@@ -104,9 +108,10 @@ TEST(closing_the_ia_releases_the_port)
 
 TEST(bad_arguments_are_refused)
 {
+	const int own = ia_attr.ia_address_ptr->sa_family;
 	DAT_COMM others[] = { { AF_UNIX, SOCK_STREAM, 0 },
-			      { AF_INET, SOCK_DGRAM, 0 },
-			      { AF_INET, SOCK_STREAM, IPPROTO_SCTP } };
+			      { own, SOCK_DGRAM, 0 },
+			      { own, SOCK_STREAM, IPPROTO_SCTP } };
 
 	choose_address();
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
@@ -120,10 +125,10 @@ TEST(bad_arguments_are_refused)
 				       client.memory.bytes),
 		    ERROR_CODE(DAT_INVALID_PARAMETER, DAT_INVALID_ARG4));
 
-	address.sin_addr.s_addr ^= htonl(2);
+	host_in(&address).bytes[3] ^= 2;
 	assert_error(try_listen(&stream), DAT_INVALID_ADDRESS);
 	choose_address();
-	address.sin_port = 0;
+	*port_in(&address) = 0;
 	assert_error(try_listen(&stream), DAT_INVALID_ADDRESS);
 	assert_error(try_common_connect(DEADLINE, 0, NULL), DAT_INVALID_ADDRESS);
 	expect_state(&client, DAT_EP_STATE_UNCONNECTED);

@@ -252,22 +252,28 @@ static void connect_peer_process(void)
 	post(&server, DAT_DTO_RECEIVE, 3, 8);
 }
 
+/* A request to a dead peer then fails in 2 s. */
+#define SHORT_ACK_TIMER "DAPL_ACK_TIMER=16"
+
 static void expect_peer_gone(void)
 {
+	/* Nothing of UCM's outlives a process, so only a request can show that it is dead. */
+	if (is_provider("UCM"))
+		post(&server, DAT_DTO_SEND, 5, 8);
 	expect_ended(&server);
 	expect_status(server.recv_evd, 3, DAT_DTO_ERR_FLUSHED);
 	assert_ok(dat_ep_reset(server.ep));
 	connect_sides(&client, &server);
 }
 
-TEST(a_killed_peer_ends_the_connection)
+TEST(a_killed_peer_ends_the_connection, .settings = SHORT_ACK_TIMER)
 {
 	connect_peer_process();
 	kill_child();
 	expect_peer_gone();
 }
 
-TEST(a_peer_may_exit_with_everything_open)
+TEST(a_peer_may_exit_with_everything_open, .settings = SHORT_ACK_TIMER)
 {
 	connect_peer_process();
 	post(&server, DAT_DTO_SEND, 4, 8);

@@ -29,6 +29,7 @@ pair_use() {
 	case $1 in
 	cma) pair_provider=libdaplofa.so.2 ;;
 	scm) pair_provider=libdaploscm.so.2 ;;
+	ucm) pair_provider=libdaploucm.so.2 ;;
 	*) pair_provider=${3:?name the provider library of $1} ;;
 	esac
 }

@@ -1,0 +1,1 @@
+$(eval $(call provider,libdaploucm.so.2,openib_ucm,$(call objects,openib_common),-libverbs))
