@@ -22,15 +22,23 @@ static void add(struct dat_conf *conf, const char *stem, const char *library)
 		dat_conf_append(conf, &convention.entry);
 }
 
+/* For the managers that only InfiniBand and RoCE have. */
+static void add_by_number(struct dat_conf *conf, const struct dat_port *port, const char *suffix,
+			  const char *library)
+{
+	char stem[sizeof(port->device) + sizeof("-4294967295u")];
+
+	snprintf(stem, sizeof(stem), "%s-%u%s", port->device, port->number, suffix);
+	if (port->fabric != DAT_FABRIC_IWARP)
+		add(conf, stem, library);
+}
+
 static void add_port(struct dat_conf *conf, const struct dat_port *port,
 		     const struct ifaddrs *addresses)
 {
 	size_t count_before = conf->count;
-	char stem[sizeof(port->device) + sizeof("-4294967295")];
 
-	snprintf(stem, sizeof(stem), "%s-%u", port->device, port->number);
-	if (port->fabric != DAT_FABRIC_IWARP)
-		add(conf, stem, DAT_SCM_LIBRARY);
+	add_by_number(conf, port, "", DAT_SCM_LIBRARY);
 	for (const struct ifaddrs *one = addresses; one; one = one->ifa_next) {
 		if (one->ifa_addr && one->ifa_addr->sa_family == AF_INET &&
 		    dat_port_carries(port, one->ifa_name))
@@ -52,6 +60,9 @@ void dat_discover(struct dat_conf *conf)
 		addresses = NULL;
 	for (size_t i = 0; i < ports.count; i++)
 		add_port(conf, &ports.list[i], addresses);
+	/* Last, because a consumer that takes the first names may expect IP addresses. */
+	for (size_t i = 0; i < ports.count; i++)
+		add_by_number(conf, &ports.list[i], "u", DAT_UCM_LIBRARY);
 	freeifaddrs(addresses);
 	free(ports.list);
 }

@@ -2,8 +2,9 @@
 /* Lists every member of DAT_IA_ATTR and DAT_PROVIDER_ATTR. */
 #include "datctl/attributes.h"
 
+#include <arpa/inet.h>
 #include <inttypes.h>
-#include <netdb.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 /* These use `object` and `from`. */
@@ -13,14 +14,19 @@
 #define TRUTH(member) SET(member, json_boolean(from->member))
 #define HEX(member) set_textf(object, #member, "%#" PRIx64, (uint64_t)from->member)
 
+/* Of UCM's address, which poses as IPv6, this gives the GID. The rest differs in each process. */
 static json_t *describe_address(const struct sockaddr *address)
 {
-	char host[NI_MAXHOST];
+	char host[INET6_ADDRSTRLEN];
 
-	if (!address || getnameinfo(address, sizeof(struct sockaddr_in6), host, sizeof(host), NULL,
-				    0, NI_NUMERICHOST) != 0)
+	if (!address)
 		return json_null();
-	return text(host);
+	return text(inet_ntop(address->sa_family,
+			      (const char *)address +
+				      (address->sa_family == AF_INET6
+					       ? offsetof(struct sockaddr_in6, sin6_addr)
+					       : offsetof(struct sockaddr_in, sin_addr)),
+			      host, sizeof(host)));
 }
 
 static json_t *describe_adapter(const DAT_IA_ATTR *from)

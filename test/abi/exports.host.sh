@@ -36,7 +36,7 @@ notices() {
 		! report=$(compare "$theirs/libdat2.so.2" "$work/planted.so") && grep -F "$1" <<<"$report"
 }
 
-for library in libdat2.so.2 libdaplofa.so.2 libdaploscm.so.2; do
+for library in libdat2.so.2 libdaplofa.so.2 libdaploscm.so.2 libdaploucm.so.2; do
 	tap_check "$library has the same exports" compare "$theirs/$library" "$BUILD/lib/$library"
 done
 tap_equal "libdat2 needs only libc" '' \

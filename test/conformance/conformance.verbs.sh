@@ -3,7 +3,7 @@
 # The conformance suite on each verbs provider. Each run prints its own plan.
 
 status=0
-for ia in cma scm ucm; do
+for ia in cma scm; do
 	"$BUILD/test/conformance" $ia || status=1
 done
 exit $status

@@ -15,7 +15,7 @@ chmod -R a+rX "$work"
 datctl=$work/bin/datctl probe=$work/bin/probe libdat=$work/lib/libdat2.so.2
 export LD_LIBRARY_PATH=$work/lib
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-cma=ofa-v2-rd0 scm=ofa-v2-rxe0-1
+cma=ofa-v2-rd0 scm=ofa-v2-rxe0-1 ucm=ofa-v2-rxe0-1u
 
 conf=$DAT_OVERRIDE
 unset DAT_OVERRIDE
@@ -53,21 +53,22 @@ udp_datagrams() {
 }
 
 echo '# All is well'
-tap_equal 'the registry lists the host' "$scm $cma" "$(listed)"
+tap_equal 'the registry lists the host' "$scm $cma $ucm" "$(listed)"
 pair_use $cma "$TEST_ADDRESS" libdaplofa.so.2
 pair_check "dapltest runs over $cma" run_dapltest
 pair_use $scm "$TEST_ADDRESS" libdaploscm.so.2
 pair_check "dapltest runs over $scm" run_dapltest
 as_user=("${nobody[@]}")
 MV2_DAPL_PROVIDER=$cma capture "$datctl" check
-expect 'check passes for any user' 0 "$scm host ok" "$cma host ok" "MPI would reach $scm first." \
-	"MV2_DAPL_PROVIDER would take $cma"
+expect 'check passes for any user' 0 "$scm host ok" "$cma host ok" "$ucm host ok" \
+	"MPI would reach $scm first." "MV2_DAPL_PROVIDER would take $cma"
 capture "$datctl" check --json ${scm}s
 expect 'and as JSON' 0 '"file": null' '"ok": true' '"link_layer": "RoCE"' '"rd0"'
 tap_equal 'which names no host' '' "$(grep -F -e "$TEST_ADDRESS" -e "$HOSTNAME" <<<"$out")"
 capture "$datctl" list
 expect 'list' 0 "$scm host libdaploscm.so.2 rxe0 1 ACTIVE RoCE $TEST_ADDRESS yes" \
-	"$cma host libdaplofa.so.2 rxe0 1 ACTIVE RoCE $TEST_ADDRESS yes"
+	"$cma host libdaplofa.so.2 rxe0 1 ACTIVE RoCE $TEST_ADDRESS yes" \
+	"$ucm host libdaploucm.so.2 rxe0 1 ACTIVE RoCE ::ffff:$TEST_ADDRESS yes"
 capture "$datctl" info $cma
 expect 'info' 0 'adapter_name rxe0' "ia_address $TEST_ADDRESS" 'named DAT_IB_PORT_STATUS ACTIVE'
 as_user=()
@@ -91,7 +92,6 @@ END
 fails ofa-v2-mlx5_0-1 open no-such-device 'no RDMA device named mlx5_0' 'this host has rxe0 port 1 (rd0)'
 fails ofa-v2-rd1 open no-such-device 'no interface named rd1' "the nearest listed name is $cma"
 fails ofa-v2-eth1 open not-rdma-interface 'eth1 is not on an RDMA device' 'rxe0 port 1 (rd0)'
-fails ofa-v2-rxe0-1u load library-missing 'libdaploucm.so.2 is not installed'
 before=$(udp_datagrams)
 opens_say 'absent devices are silent' '0x800a0000|no-such-device' 0 ofa-v2-{mlx4_0-1,rxe0-2,ib0}
 opens_say 'and other interfaces, with or without an address' '0x800a0000|not-rdma-interface' 0 \
@@ -151,16 +151,17 @@ umount /etc/libibverbs.d
 
 echo '# Links'
 rdma link add rxa0 type rxe netdev eth0
-tap_equal 'active ports are listed first' "$scm $cma ofa-v2-rxa0-1" "$(listed)"
+tap_equal 'active ports are listed first' "$scm $cma ofa-v2-rxa0-1 $ucm ofa-v2-rxa0-1u" "$(listed)"
 fails ofa-v2-eth0 open no-address 'interface eth0 has no IP address' '`ip address add '
 opens_say 'an RDMA interface without an address is not absent' '0x80120062|no-address' 1 ofa-v2-eth0
 ip address add 203.0.113.1/24 dev eth0
-{ entry gone libdaploscm.so.2 'mlx4_0 1' && "$datctl" generate | tac; } >"$conf"
+{ entry gone libdaploscm.so.2 'mlx4_0 1' && "$datctl" generate | tac | sed "s/^$ucm .*//"; } >"$conf"
 DAT_OVERRIDE=$conf capture "$datctl" check
 expect 'a port is down' 1 'port 1 of rxa0 is DOWN' '`ip link set dev eth0 up`' \
-	"ofa-v2-eth0 $conf:2 failed " "ofa-v2-rxa0-1 $conf:3 failed port port-down" "$scm $conf:5 ok" \
+	"ofa-v2-rxa0-1u $conf:2 failed open port-down" "ofa-v2-eth0 $conf:4 failed " \
+	"ofa-v2-rxa0-1 $conf:5 failed port port-down" "$scm $conf:7 ok" \
 	'first, which opens but does not work.'
-tap_equal 'for both providers' 2 "$(grep -c ' port-down$' <<<"$out")"
+tap_equal 'for each provider' 3 "$(grep -c ' port-down$' <<<"$out")"
 rdma link delete rxa0
 ip link set lo down
 fails $scm connect no-traffic 'waited for its own connection request' 'shows lo up'
@@ -205,7 +206,8 @@ port mlx5_2 1 '4: ACTIVE' InfiniBand '1: CA' gids/0 fe80:0000:0000:0000:0002:c90
 port cxgb4_0 1 '4: ACTIVE' Ethernet '4: RNIC' gid_attrs/ndevs/0 eth0
 port cxgb4_0 2 '1: DOWN' Ethernet '4: RNIC' gid_attrs/ndevs/0 eth3
 tap_equal 'IPoIB, VLAN and iWARP interfaces follow their ports' \
-	"$(echo ofa-v2-{eth0,mlx4_0-2,rd0,mlx5_2-1,mlx5_10-1,eth1,eth3,mlx4_0-1})" "$(listed)"
+	"$(echo ofa-v2-{eth0,mlx4_0-2,rd0,mlx5_2-1,mlx5_10-1,eth1,eth3,mlx4_0-1} \
+		ofa-v2-{mlx4_0-2,mlx5_2-1,mlx5_10-1,mlx4_0-1}u)" "$(listed)"
 
 echo '# Where dat.conf is looked for'
 hide /etc

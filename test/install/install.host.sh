@@ -5,7 +5,7 @@ source test/harness/tap.sh
 
 work=$(realpath "${TMPDIR:?run this through test/run}")
 prefix=$work/prefix
-libraries=(libdat2 libdaplofa libdaploscm libdaplsoft)
+libraries=(libdat2 libdaplofa libdaploscm libdaploucm libdaplsoft)
 unset PREFIX DESTDIR BINDIR LIBDIR INCLUDEDIR MANDIR SYSCONFDIR LD_LIBRARY_PATH
 
 # SYSCONFDIR is compiled in, so work on a copy of the build that the other tests use.

@@ -6,7 +6,7 @@ source test/registry/common.sh
 
 mkdir "$work/beside" "$work/path"
 cp "$libdat" "$work/beside"
-for copy in beside/libboth.so path/libboth.so path/libfar.so beside/libdapl{soft,ofa,oscm}.so.2; do
+for copy in beside/libboth.so path/libboth.so path/libfar.so beside/libdapl{soft,ofa,oscm,oucm}.so.2; do
 	cp "$fake" "$work/$copy"
 done
 libdat=$work/beside/libdat2.so.2
@@ -67,9 +67,8 @@ tap_equal "interfaces go to CMA, and ports to socket-CM" "$(
 	printf "%s|$work/beside/libdaploscm.so.2\n" 'mlx5_0 1' 'mlx5_0 2' 'qedr-a 12'
 	echo "lo 0|$work/beside/libdaplofa.so.2"
 )" "$out$err"
-run why ofa-v2-mlx5_0-1u
-tap_equal "a final u asks for UCM" \
-	'0x800a0000|library-missing|the provider libdaploucm.so.2 is not installed' "${out%|*}"
+run open ofa-v2-mlx5_0-1u
+tap_equal "a final u asks for UCM" "mlx5_0 1|$work/beside/libdaploucm.so.2" "$out$err"
 run open ofa-v2- 'ofa-v2-soft-a b' ofa-v2-soft-0123456789abcdef ofa-v2-../x-1 OFA-V2-ib0
 tap_equal "near misses are unknown names" 0x800a0064 "$(sort -u <<<"$out")"
 
