@@ -217,8 +217,16 @@ TEST(a_living_child_holds_no_memory_connection_or_qualifier)
 TEST(peer, .child_only = true)
 {
 	const char *qualifier = getenv("TEST_QUALIFIER");
+	const char *parents_qp = getenv("TEST_MANAGER_QP");
 	const DAT_RMR_TRIPLET memory = remote_part(&client.memory, 0, client.memory.size);
+	static struct sockaddr_in6 parent;
 
+	/* Each process has a UCM address of its own. */
+	if (is_provider("UCM")) {
+		memcpy(&parent, ia_attr.ia_address_ptr, sizeof(parent));
+		parent.sin6_flowinfo = (uint32_t)strtoul(parents_qp ? parents_qp : "", NULL, 10);
+		ia_attr.ia_address_ptr = (DAT_SOCK_ADDR *)&parent;
+	}
 	assert_ok(try_connect(&client, strtoull(qualifier ? qualifier : "", NULL, 10), DEADLINE,
 			      sizeof(memory), &memory));
 	expect_connection(&client, DAT_CONNECTION_EVENT_ESTABLISHED);
@@ -233,9 +241,11 @@ static void connect_peer_process(void)
 	DAT_LMR_TRIPLET local = local_part(&server.memory, 0, size);
 	DAT_RMR_TRIPLET remote;
 	DAT_CR_HANDLE cr;
-	char setting[64];
+	char setting[96];
 
-	snprintf(setting, sizeof(setting), "TEST_QUALIFIER=%ju", (uintmax_t)listen_on(&server));
+	snprintf(setting, sizeof(setting), "TEST_QUALIFIER=%ju TEST_MANAGER_QP=%u",
+		 (uintmax_t)listen_on(&server),
+		 ((const struct sockaddr_in6 *)ia_attr.ia_address_ptr)->sin6_flowinfo);
 	start_child("process/peer", setting);
 	cr = next_request(&server);
 	memcpy(&remote, query_cr(cr).private_data, sizeof(remote));
