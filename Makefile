@@ -64,7 +64,7 @@ endef
 
 LIBDAT := $(BUILD)/lib/libdat2.so.2
 
-include $(sort $(wildcard */build.mk test/*/build.mk))
+include $(sort $(wildcard */build.mk */*/build.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 all: $(PRODUCTS)

@@ -92,6 +92,27 @@ static DAT_RETURN check_target(const struct dapl_bind *bind)
 	return DAT_SUCCESS;
 }
 
+/* A DAT 1.2 bind names its LMR only by the key. libdat.so.1 then passes the RMR in its place. */
+static struct dapl_lmr *find_target(const struct dapl_rmr *rmr, DAT_LMR_HANDLE handle,
+				    DAT_LMR_CONTEXT key)
+{
+	struct dapl_ia *const ia = rmr->object.ia;
+
+	if (handle != rmr)
+		return dapl_object_of(ia, handle, DAT_HANDLE_TYPE_LMR);
+
+	DAPL_GUARD(&ia->objects_lock);
+	struct dapl_object *object;
+
+	TAILQ_FOREACH(object, &ia->objects[DAT_HANDLE_TYPE_LMR], link) {
+		struct dapl_lmr *const lmr = container_of(object, struct dapl_lmr, object);
+
+		if (lmr->pz && lmr->parameters.lmr_context == key)
+			return lmr;
+	}
+	return NULL;
+}
+
 DAT_RETURN dapl_rmr_bind(DAT_RMR_HANDLE handle, DAT_LMR_HANDLE lmr_handle,
 			 const DAT_LMR_TRIPLET *range, DAT_MEM_PRIV_FLAGS privileges,
 			 DAT_VA_TYPE va_type, DAT_EP_HANDLE ep_handle, DAT_RMR_COOKIE cookie,
@@ -110,7 +131,7 @@ DAT_RETURN dapl_rmr_bind(DAT_RMR_HANDLE handle, DAT_LMR_HANDLE lmr_handle,
 	DAPL_DEVICE_GUARD(ia->device);
 	const struct dapl_bind bind = {
 		.rmr = rmr,
-		.lmr = range->segment_length ? dapl_object_of(ia, lmr_handle, DAT_HANDLE_TYPE_LMR)
+		.lmr = range->segment_length ? find_target(rmr, lmr_handle, range->lmr_context)
 					     : NULL,
 		.ep = dapl_object_of(ia, ep_handle, DAT_HANDLE_TYPE_EP),
 		.range = *range,

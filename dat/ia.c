@@ -40,9 +40,10 @@ static DAT_RETURN open_on(struct dat_registration *registration, DAT_NAME_PTR na
 	return DAT_SUCCESS;
 }
 
-DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_HANDLE *async_evd,
-			DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
-			DAT_BOOLEAN thread_safe)
+DAT_RETURN dat_open_through(__typeof__(dat_registry_acquire) *acquire, DAT_NAME_PTR name,
+			    DAT_COUNT async_evd_length, DAT_EVD_HANDLE *async_evd,
+			    DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
+			    DAT_BOOLEAN thread_safe)
 {
 	struct dat_registration *registration;
 	DAT_PROVIDER_INFO request;
@@ -56,7 +57,7 @@ DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_H
 	if (!ia)
 		return dat_bad_handle(DAT_INVALID_HANDLE_IA);
 
-	status = dat_registry_acquire(&request, &registration);
+	status = acquire(&request, &registration);
 	if (status == DAT_SUCCESS) {
 		status = open_on(registration, name, async_evd_length, async_evd, ia);
 		if (status != DAT_SUCCESS)
@@ -64,6 +65,14 @@ DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_H
 	}
 	dat_log(DAT_LOG_CALLS, "dat_ia_open(%s): %#x", name, status);
 	return status;
+}
+
+DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_HANDLE *async_evd,
+			DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
+			DAT_BOOLEAN thread_safe)
+{
+	return dat_open_through(dat_registry_acquire, name, async_evd_length, async_evd, ia, major,
+				minor, thread_safe);
 }
 
 DAT_RETURN dat_ia_close(DAT_IA_HANDLE ia, DAT_CLOSE_FLAGS flags)

@@ -54,7 +54,7 @@ static void read_host_conf(void)
 		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf_path, host_conf.count);
 }
 
-static const struct dat_conf *get_host_conf(void)
+const struct dat_conf *dat_registry_conf(void)
 {
 	pthread_once(&host_conf_once, read_host_conf);
 	return &host_conf;
@@ -66,9 +66,9 @@ static void discover(void)
 	dat_log(DAT_LOG_CONF, "no dat.conf has entries; found %zu adapters", discovered.count);
 }
 
-static const struct dat_conf *get_listing(void)
+const struct dat_conf *dat_registry_listing(void)
 {
-	const struct dat_conf *conf = get_host_conf();
+	const struct dat_conf *conf = dat_registry_conf();
 
 	if (*host_conf_path)
 		return conf;
@@ -76,10 +76,9 @@ static const struct dat_conf *get_listing(void)
 	return &discovered;
 }
 
-DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
-				       DAT_PROVIDER_INFO *list[])
+DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DAT_COUNT *count,
+			     DAT_PROVIDER_INFO *list[])
 {
-	const struct dat_conf *conf = get_listing();
 	DAT_RETURN status = DAT_SUCCESS;
 	DAT_COUNT listed = 0;
 
@@ -108,6 +107,12 @@ DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
 	return status;
 }
 
+DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
+				       DAT_PROVIDER_INFO *list[])
+{
+	return dat_registry_list(dat_registry_listing(), capacity, count, list);
+}
+
 bool dat_request_init(DAT_PROVIDER_INFO *request, const char *name, DAT_UINT32 major,
 		      DAT_UINT32 minor, DAT_BOOLEAN thread_safe)
 {
@@ -126,8 +131,8 @@ static DAT_RETURN refuse_request(const struct dat_conf *conf, const struct dat_m
 	else if (entry)
 		dat_explain_unusable(entry, &fault);
 	else
-		dat_explain_unknown_name(get_listing(), *host_conf_path ? host_conf_path : NULL,
-					 name, &fault);
+		dat_explain_unknown_name(dat_registry_listing(),
+					 *host_conf_path ? host_conf_path : NULL, name, &fault);
 	return dat_failure_report(&fault);
 }
 
@@ -165,8 +170,7 @@ static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER
 DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
 				struct dat_registration **registration)
 {
-	struct dat_match match = dat_match_start(request);
-	const struct dat_conf *conf = get_host_conf();
+	const struct dat_conf *conf = dat_registry_conf();
 	struct dat_convention convention;
 	struct dat_conf_entry *implied_entry = &convention.entry;
 	const struct dat_conf implied_conf = { &implied_entry, 1 };
@@ -174,6 +178,13 @@ DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
 	if (!dat_conf_find(conf, request->ia_name) &&
 	    dat_convention_resolve(request->ia_name, &convention))
 		conf = &implied_conf;
+	return dat_registry_acquire_from(conf, request, registration);
+}
+
+DAT_RETURN dat_registry_acquire_from(const struct dat_conf *conf, const DAT_PROVIDER_INFO *request,
+				     struct dat_registration **registration)
+{
+	struct dat_match match = dat_match_start(request);
 
 	for (size_t i = 0; i < conf->count; i++) {
 		if (dat_conf_usable(conf->entries[i]))

@@ -11,6 +11,9 @@ const struct dat_setting dat_settings[DAT_SETTING_COUNT] = {
 				    "8 providers, 0x20 opens and closes" },
 	[DAT_SETTING_LOG_DESTINATIONS] = { "DAT_DBG_DEST", "1",
 					   "Where libdat2 logs: 1 stderr, 2 syslog, 3 both" },
+	[DAT_SETTING_OPEN_MPI_ADAPTERS] = { "OMPI_MCA_btl_udapl_if_include", "",
+					    "Adapters that libdat.so.1 lists first, with commas "
+					    "between" },
 };
 
 const char *dat_setting_value(enum dat_setting_id id)

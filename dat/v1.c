@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Lists and resolves IA names for DAT 1.2 consumers. */
+#include "dat/v1.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "dat/conf_fault.h"
+#include "dat/conf_v1.h"
+#include "dat/failure.h"
+#include "dat/loader_fault.h"
+#include "dat/match.h"
+#include "dat/registry.h"
+#include "dat/v1_listing.h"
+
+/* Made at first use, and never changed or freed. */
+static struct dat_conf served, listing;
+static pthread_once_t served_once = PTHREAD_ONCE_INIT, listing_once = PTHREAD_ONCE_INIT;
+
+static void collect_served(void)
+{
+	const struct dat_conf *conf = dat_registry_conf();
+
+	for (size_t i = 0; i < conf->count; i++) {
+		struct dat_conf_entry entry = *conf->entries[i];
+
+		entry.library = dat_conf_v1_library(&entry);
+		if (dat_conf_is_v1(&entry) && dat_conf_usable(&entry) && entry.library)
+			dat_conf_append(&served, &entry);
+	}
+}
+
+static const struct dat_conf *get_served(void)
+{
+	pthread_once(&served_once, collect_served);
+	return &served;
+}
+
+static void choose_listing(void)
+{
+	dat_v1_choose_listing(&listing, get_served(), dat_registry_listing());
+}
+
+DAT_RETURN dat_v1_list_providers(DAT_COUNT capacity, DAT_COUNT *count, DAT_PROVIDER_INFO *list[])
+{
+	pthread_once(&listing_once, choose_listing);
+	return dat_registry_list(&listing, capacity, count, list);
+}
+
+/* The name's entry for another vendor's DAT 1 provider, if it has no later one to fall back on. */
+static const struct dat_conf_entry *find_unserved(const char *name)
+{
+	const struct dat_conf *conf = dat_registry_conf();
+	const struct dat_conf_entry *found = NULL;
+
+	for (size_t i = 0; i < conf->count; i++) {
+		const struct dat_conf_entry *entry = conf->entries[i];
+
+		if (!dat_conf_usable(entry) || strcmp(entry->key.ia_name, name) != 0)
+			continue;
+		if (!dat_conf_is_v1(entry))
+			return NULL;
+		found = entry;
+	}
+	return found;
+}
+
+static DAT_RETURN acquire(const DAT_PROVIDER_INFO *request, struct dat_registration **registration)
+{
+	const struct dat_conf_entry *unserved = find_unserved(request->ia_name);
+	struct dat_match match = dat_match_start(request);
+	DAT_PROVIDER_INFO key = *request;
+	struct dat_fault fault;
+
+	/* No other version's structures would be understood, whatever dat.conf has. */
+	key.dapl_version_major = DAT_V1_MAJOR;
+	key.dapl_version_minor = DAT_V1_MINOR;
+	dat_match_offer(&match, &key);
+	if (match.miss != DAT_NO_SUBTYPE) {
+		dat_explain_mismatch(&key, request, match.miss, &fault);
+		return dat_failure_report(&fault);
+	}
+	if (dat_conf_find(get_served(), request->ia_name))
+		return dat_registry_acquire_from(&served, request, registration);
+	if (unserved) {
+		dat_explain_v1_library(unserved, &fault);
+		return dat_failure_report(&fault);
+	}
+	key.dapl_version_major = DAT_VERSION_MAJOR;
+	key.dapl_version_minor = DAT_VERSION_MINOR;
+	return dat_registry_acquire(&key, registration);
+}
+
+DAT_RETURN dat_v1_ia_open(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_HANDLE *async_evd,
+			  DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
+			  DAT_BOOLEAN thread_safe)
+{
+	return dat_open_through(acquire, name, async_evd_length, async_evd, ia, major, minor,
+				thread_safe);
+}
