@@ -9,32 +9,31 @@
 
 void dapl_reactor_lock(struct dapl_reactor *reactor)
 {
-	int cancel_state;
+	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
 
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&reactor->mutex);
-	reactor->holders_cancel_state = cancel_state;
+	reactor->holders_cancellation = cancellation;
 }
 
 void dapl_reactor_unlock(struct dapl_reactor *reactor)
 {
-	const int cancel_state = reactor->holders_cancel_state;
+	const struct dapl_cancellation cancellation = reactor->holders_cancellation;
 
 	pthread_mutex_unlock(&reactor->mutex);
-	pthread_setcancelstate(cancel_state, NULL);
+	dapl_cancellation_resume(cancellation);
 }
 
 void dapl_reactor_await(struct dapl_reactor *reactor, pthread_cond_t *condition, uint64_t deadline)
 {
 	const struct timespec time = { (time_t)(deadline / DAPL_SECOND),
 				       (long)(deadline % DAPL_SECOND) };
-	const int cancel_state = reactor->holders_cancel_state;
+	const struct dapl_cancellation cancellation = reactor->holders_cancellation;
 
 	if (deadline == DAPL_NEVER)
 		pthread_cond_wait(condition, &reactor->mutex);
 	else
 		pthread_cond_clockwait(condition, &reactor->mutex, CLOCK_MONOTONIC, &time);
-	reactor->holders_cancel_state = cancel_state;
+	reactor->holders_cancellation = cancellation;
 }
 
 int dapl_reactor_watch(struct dapl_reactor *reactor, struct dapl_watch *watch, uint32_t events)

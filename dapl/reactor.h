@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 
+#include "dapl/cancel.h"
 #include "dapl/lock.h"
 #include "dapl/timer.h"
 
@@ -32,7 +33,7 @@ enum {
 
 struct dapl_reactor {
 	pthread_mutex_t mutex;
-	int holders_cancel_state;
+	struct dapl_cancellation holders_cancellation;
 	pthread_t thread;
 	bool stopping;
 
