@@ -2,6 +2,7 @@
 /* Opens and closes a UCM adapter: a verbs port, a GID, and the manager's queue pair. */
 #include <endian.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 
 #include "dapl/log.h"
 #include "openib_common/gid.h"
@@ -115,6 +116,20 @@ static void destroy_manager(struct dapl_cm *cm)
 	free(cm);
 }
 
+static DAT_RETURN explain_failure(int error, const struct ucm_mailbox *mailbox, const char *name)
+{
+	struct rlimit limit;
+
+	/* A limit of 0 gives EPERM. */
+	if (mailbox->pd && !mailbox->mr && (error == ENOMEM || error == EPERM) &&
+	    !getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur != RLIM_INFINITY)
+		return dapl_fail_because(
+			DAT_INSUFFICIENT_RESOURCES, "memlock-limit", "run `ulimit -l unlimited`",
+			"cannot register UCM's buffers: locked memory is limited to %ju KiB",
+			(uintmax_t)limit.rlim_cur / 1024);
+	return dapl_fail_errno(error, "cannot set up UCM's queue pair on %s", name);
+}
+
 static DAT_RETURN create_manager(struct dapl_device *device, const char *name)
 {
 	const struct dapl_settings *const settings = &device->settings;
@@ -143,8 +158,10 @@ static DAT_RETURN create_manager(struct dapl_device *device, const char *name)
 	if (!error)
 		error = getentropy(cm->jitter, sizeof(cm->jitter)) ? errno : ucm_resolver_start(cm);
 	if (error) {
+		const DAT_RETURN status = explain_failure(error, &cm->mailbox, name);
+
 		destroy_manager(cm);
-		return dapl_fail_errno(error, "cannot set up UCM's queue pair on %s", name);
+		return status;
 	}
 	device->cm = cm;
 	device->address.ib = (struct dapl_ib_address){
