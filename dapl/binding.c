@@ -3,6 +3,7 @@
 #include "dapl/binding.h"
 
 #include "dapl/log.h"
+#include "dat/cancellation.h"
 
 struct dapl_binding {
 	/* Its RMR is only a name once that is freed, and its EP once the bind has completed. */
@@ -21,6 +22,9 @@ static void undo(struct dapl_binding *binding)
 	if (binding->listed)
 		LIST_REMOVE(binding, link);
 	if (binding->window) {
+		/* A dequeue may come here, and an old kernel takes its commands by write(). */
+		DAT_UNCANCELLABLE;
+
 		dapl_window_destroy(binding->window);
 		binding->bind.lmr->bindings--;
 	}

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 
 #include "dapl/log.h"
+#include "dat/cancellation.h"
 
 static DAT_RETURN explain_failure(const DAT_LMR_PARAM *region, int error)
 {
@@ -76,6 +77,7 @@ static DAT_RETURN check_region(const DAT_LMR_PARAM *region)
 
 static DAT_RETURN make_lmr(struct dapl_pz *pz, DAT_LMR_PARAM *region, DAT_LMR_HANDLE *handle)
 {
+	DAT_UNCANCELLABLE;
 	struct dapl_lmr *const lmr =
 		dapl_object_create(pz->object.ia, DAT_HANDLE_TYPE_LMR, sizeof(*lmr));
 
@@ -174,6 +176,7 @@ DAT_RETURN dapl_lmr_free(DAT_LMR_HANDLE handle)
 	if (lmr->bindings)
 		return DAPL_BAD_STATE(DAT_INVALID_STATE_LMR_IN_USE);
 
+	DAT_UNCANCELLABLE;
 	const int error = dapl_mr_deregister(lmr->mr);
 
 	if (error)
