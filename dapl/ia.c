@@ -54,6 +54,18 @@ void dapl_device_faulted(struct dapl_device *device)
 			       DAT_IA_CATASTROPHIC_ERROR);
 }
 
+void dapl_device_died(struct dapl_device *device)
+{
+	struct dapl_object *object;
+	struct dapl_ia *ia;
+
+	dapl_device_faulted(device);
+	LIST_FOREACH(ia, &device->ias, link)
+		TAILQ_FOREACH(object, &ia->objects[DAT_HANDLE_TYPE_EP], link)
+			dapl_ep_note_failure(container_of(object, struct dapl_ep, object),
+					     DAT_DTO_ERR_TRANSPORT);
+}
+
 /* Another IA of the device that has this asynchronous EVD, or any. */
 static struct dapl_ia *find_sharer(const struct dapl_ia *ia, DAT_EVD_HANDLE async_evd)
 {

@@ -178,5 +178,7 @@ void dapl_ep_faulted(struct dapl_ep *ep);
 void dapl_srq_faulted(struct dapl_srq *srq);
 void dapl_srq_ran_low(struct dapl_srq *srq);
 void dapl_device_faulted(struct dapl_device *device);
+/* For good: this also breaks its connections. */
+void dapl_device_died(struct dapl_device *device);
 
 #endif

@@ -69,5 +69,8 @@ int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr *
 
 int dapl_mr_deregister(struct dapl_mr *mr)
 {
-	return ibv_dereg_mr((struct ibv_mr *)mr);
+	const int error = ibv_dereg_mr((struct ibv_mr *)mr);
+
+	/* The kernel has destroyed all that was on a removed device. */
+	return error == EIO ? 0 : error;
 }
