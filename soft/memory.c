@@ -81,19 +81,19 @@ int soft_issue_key(struct dapl_nic *nic, struct dapl_mr *mr)
 	return 0;
 }
 
-void soft_withdraw_key(struct dapl_nic *nic, const struct dapl_mr *mr)
+void soft_withdraw_key(struct dapl_nic *nic, struct dapl_mr *mr)
 {
 	struct dapl_mr **link = soft_bucket(nic, mr->key);
 
 	while (*link != mr)
 		link = &(*link)->next;
 	*link = mr->next;
+	soft_end_lease(mr);
 }
 
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
 {
-	const bool writing =
-		region->mem_priv & (DAT_MEM_PRIV_WRITE_FLAG | DAT_IB_MEM_PRIV_REMOTE_ATOMIC);
+	const bool writing = region->mem_priv & SOFT_WRITING_RIGHTS;
 
 	if (!is_accessible(region->registered_address, region->length, writing))
 		return EFAULT;
@@ -103,7 +103,8 @@ int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr *
 	if (!mr)
 		return ENOMEM;
 	*mr = (struct dapl_mr){
-		.rights = region->mem_priv | (writing ? DAT_MEM_PRIV_LOCAL_WRITE_FLAG : 0),
+		.rights = region->mem_priv | SOFT_OWN_READING |
+			  (writing ? DAT_MEM_PRIV_LOCAL_WRITE_FLAG : 0),
 		.start = region->registered_address,
 		.length = region->length,
 		.pd = pd,

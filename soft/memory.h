@@ -3,8 +3,7 @@
 #ifndef SOFT_MEMORY_H
 #define SOFT_MEMORY_H
 
-#include "soft/link.h"
-#include "soft/nic.h"
+#include "soft/lease.h"
 
 struct dapl_pd {
 	struct dapl_nic *nic;
@@ -13,14 +12,17 @@ struct dapl_pd {
 /* One key serves for both local and remote access. */
 struct dapl_mr {
 	uint32_t key;
-	uint32_t rights; /* DAT_MEM_PRIV_FLAGS */
+	uint32_t leased_rights; /* those that may be used without asking */
 	uint64_t start, length;
 	const struct dapl_pd *pd;
 	struct dapl_mr *next;
+	uint32_t rights; /* DAT_MEM_PRIV_FLAGS */
+	LIST_ENTRY(dapl_mr) lease_link;
 };
 
-/* Reading one's own memory needs no right, as on a verbs device. */
-#define SOFT_NO_RIGHT 0U
+/* Every region has this right, as on a verbs device. */
+#define SOFT_OWN_READING DAT_MEM_PRIV_LOCAL_READ_FLAG
+#define SOFT_WRITING_RIGHTS (DAT_MEM_PRIV_WRITE_FLAG | DAT_IB_MEM_PRIV_REMOTE_ATOMIC)
 
 DAPL_INLINE struct dapl_mr **soft_bucket(struct dapl_nic *nic, uint32_t key)
 {
@@ -40,14 +42,11 @@ DAPL_INLINE struct dapl_mr *soft_find_region(struct dapl_nic *nic, uint32_t key)
 int soft_issue_key(struct dapl_nic *nic, struct dapl_mr *mr);
 /* Stops every link's use of a key. False if a peer will not let go. */
 bool soft_recall(struct dapl_nic *nic, uint32_t key);
-void soft_withdraw_key(struct dapl_nic *nic, const struct dapl_mr *mr);
+void soft_withdraw_key(struct dapl_nic *nic, struct dapl_mr *mr);
 
-/* 0 if the access is allowed. */
-DAPL_INLINE enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, uint64_t address,
-				       uint64_t length, uint32_t right)
+DAPL_INLINE enum soft_fault soft_check_range(const struct dapl_pd *pd, const struct dapl_mr *mr,
+					     uint64_t address, uint64_t length)
 {
-	const struct dapl_mr *const mr = soft_find_region(pd->nic, key);
-
 	if (unlikely(!mr))
 		return SOFT_BAD_KEY;
 	if (unlikely(mr->pd != pd))
@@ -55,7 +54,28 @@ DAPL_INLINE enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, u
 	if (unlikely(address - mr->start > mr->length ||
 		     length > mr->length - (address - mr->start)))
 		return SOFT_BAD_RANGE;
-	return likely((mr->rights & right) == right) ? 0 : SOFT_BAD_RIGHTS;
+	return 0;
+}
+
+/* 0 if the access is allowed. */
+DAPL_INLINE enum soft_fault soft_check(const struct dapl_pd *pd, uint32_t key, uint64_t address,
+				       uint64_t length, uint32_t right)
+{
+	struct dapl_mr *const mr = soft_find_region(pd->nic, key);
+	const enum soft_fault fault = soft_check_range(pd, mr, address, length);
+
+	if (unlikely(fault) || likely(mr->leased_rights & right))
+		return fault;
+	return soft_lease(pd->nic, mr, address, length, right);
+}
+
+/* True if the segment may be written directly, with no question to the kernel. */
+DAPL_INLINE bool soft_is_leased_sink(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segment)
+{
+	const struct dapl_mr *const mr = soft_find_region(pd->nic, segment->lmr_context);
+
+	return !soft_check_range(pd, mr, segment->virtual_address, segment->segment_length) &&
+	       (mr->leased_rights & DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
 }
 
 DAPL_INLINE uint8_t *soft_pointer(uint64_t address)

@@ -87,6 +87,8 @@ DAT_RETURN soft_nic_open(struct dapl_device *device, const char *name)
 	if (!nic)
 		return DAPL_NO_MEMORY;
 	nic->device = device;
+	nic->careful = true;
+	nic->process = getpid();
 	TAILQ_INIT(&nic->hot);
 	TAILQ_INIT(&nic->bloated);
 	TAILQ_INIT(&nic->lending);

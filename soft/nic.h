@@ -45,6 +45,13 @@ struct dapl_nic {
 
 	struct dapl_device *device;
 	uint32_t last_qp_number;
+
+	/* See lease.h. */
+	bool careful;
+	pid_t process;
+	uint32_t lease_ticks;
+	LIST_HEAD(, dapl_mr) leased;
+
 	struct dapl_mr *regions[SOFT_KEY_BUCKETS];
 };
 

@@ -5,6 +5,8 @@
 
 #include "soft/memory.h"
 
+#define SOFT_LEAST_PAGE 4096U
+
 #define SOFT_STORE(type, to, from) \
 	({ \
 		type unit; \
@@ -18,7 +20,7 @@
  * bytes twice. So the tail follows the rest in ascending aligned units, each a release store that
  * pairs with the consumer's load.
  */
-DAPL_INLINE void soft_place(uint8_t *to, const uint8_t *from, uint32_t size)
+DAPL_INLINE void soft_store(uint8_t *to, const uint8_t *from, uint32_t size)
 {
 	uint32_t done = size - MIN(size, SOFT_TAIL);
 
@@ -39,6 +41,32 @@ DAPL_INLINE void soft_place(uint8_t *to, const uint8_t *from, uint32_t size)
 	}
 }
 
+/* The kernel's copy keeps no order, so the tail is only probed. */
+static DAPL_NOINLINE DAPL_UNUSED bool soft_store_carefully(const struct dapl_nic *nic, uint8_t *to,
+							   const uint8_t *from, uint32_t size)
+{
+	const uint32_t body = size - MIN(size, SOFT_TAIL);
+	const uintptr_t tail = (uintptr_t)to + body, last = (uintptr_t)to + size - 1;
+
+	if (!size)
+		return true;
+	if (!soft_copy_carefully(nic, to, from, body) || !soft_can_touch(tail, true) ||
+	    (tail / SOFT_LEAST_PAGE != last / SOFT_LEAST_PAGE && !soft_can_touch(last, true)))
+		return false;
+	soft_store(to + body, from + body, size - body);
+	return true;
+}
+
+/* False if the memory has gone. */
+DAPL_INLINE bool soft_place(const struct dapl_nic *nic, uint8_t *to, const uint8_t *from,
+			    uint32_t size)
+{
+	if (unlikely(nic->careful))
+		return soft_store_carefully(nic, to, from, size);
+	soft_store(to, from, size);
+	return true;
+}
+
 /* The segments are long enough. False if one that is reached may not be written. */
 DAPL_INLINE bool soft_scatter(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *segments,
 			      uint32_t offset, const uint8_t *from, uint32_t size)
@@ -48,9 +76,8 @@ DAPL_INLINE bool soft_scatter(const struct dapl_pd *pd, const DAT_LMR_TRIPLET *s
 			soft_locate(pd, segments, offset, DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
 		const uint32_t part = MIN(size, sink.size);
 
-		if (unlikely(!part))
+		if (unlikely(!part || !soft_place(pd->nic, sink.bytes, from, part)))
 			return false;
-		soft_place(sink.bytes, from, part);
 		offset += part;
 		from += part;
 		size -= part;

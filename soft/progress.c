@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "dapl/log.h"
+#include "soft/lease.h"
 #include "soft/shm/shm.h"
 
 enum {
@@ -203,6 +204,7 @@ static DAPL_NOINLINE void look(struct dapl_nic *nic)
 	const long count =
 		syscall(SYS_epoll_pwait, nic->links.fd, events, ARRAY_SIZE(events), 0, NULL, 0);
 
+	soft_review_leases(nic, atomic_load_explicit(&nic->look_is_due, memory_order_relaxed));
 	atomic_store_explicit(&nic->look_is_due, false, memory_order_relaxed);
 	nic->passes_until_look = count == ARRAY_SIZE(events) ? 0 : nic->passes_per_look;
 	for (long i = 0; i < count; i++) {
@@ -316,6 +318,7 @@ bool soft_prepare_to_sleep(struct dapl_nic *nic)
 /* True if all is cold, so that the reactor may sleep. */
 static bool drive_in_reactor(struct dapl_nic *nic)
 {
+	soft_review_leases(nic, false);
 	for (int i = 0; i < REACTOR_PASSES && TAILQ_EMPTY(&nic->notified); i++) {
 		nic->passes_until_look = i ? 1 : 0;
 		if (!pass(nic, false))

@@ -59,15 +59,14 @@ static struct soft_sink find_source(const struct dapl_qp *qp, struct soft_reques
 	if (request->inlined)
 		return (struct soft_sink){ (uint8_t *)request->segments + offset, left, 0 };
 	if (left > SOFT_MAX_INLINE) {
-		run = soft_locate(qp->pd, request->segments, offset, SOFT_NO_RIGHT);
+		run = soft_locate(qp->pd, request->segments, offset, SOFT_OWN_READING);
 		run.size = soft_cut(left, run.size);
 		return run;
 	}
 	for (uint32_t done = 0; done < left; done += run.size) {
-		run = soft_locate(qp->pd, request->segments, offset + done, SOFT_NO_RIGHT);
-		if (!run.size)
-			return run;
-		memcpy(gathered + done, run.bytes, run.size);
+		run = soft_locate(qp->pd, request->segments, offset + done, SOFT_OWN_READING);
+		if (!run.size || !soft_copy(qp->nic, gathered + done, run.bytes, run.size))
+			return (struct soft_sink){};
 	}
 	return (struct soft_sink){ gathered, left, 0 };
 }

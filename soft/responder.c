@@ -123,9 +123,7 @@ uint8_t *soft_accept_whole_send(struct dapl_qp *qp, uint32_t size)
 
 	if (unlikely(responder->landing->work || soft_has_parked(qp) ||
 		     queue->posted - queue->taken <= queue->limit || !receive->segment_count ||
-		     size > segment->segment_length ||
-		     soft_check(queue->pd, segment->lmr_context, segment->virtual_address,
-				segment->segment_length, DAT_MEM_PRIV_LOCAL_WRITE_FLAG)))
+		     size > segment->segment_length || !soft_is_leased_sink(queue->pd, segment)))
 		return NULL;
 	queue->taken++;
 	responder->executed++;
@@ -177,8 +175,8 @@ DAPL_INLINE void execute_write(struct dapl_qp *qp, const struct soft_frame *fram
 
 	if (unlikely(fault))
 		soft_fault(qp, fault, frame);
-	else
-		soft_place(soft_pointer(frame->address), payload, frame->size);
+	else if (unlikely(!soft_place(qp->nic, soft_pointer(frame->address), payload, frame->size)))
+		soft_fault(qp, SOFT_BAD_MEMORY, frame);
 }
 
 static enum soft_fault check_read(const struct dapl_qp *qp, const struct soft_frame *question)
@@ -198,6 +196,8 @@ static enum soft_fault perform_atomic(const struct dapl_qp *qp, struct soft_fram
 
 	if (fault || question->address % sizeof(*target))
 		return fault ?: SOFT_BAD_RANGE;
+	if (qp->nic->careful && !soft_can_touch(question->address, true))
+		return SOFT_BAD_MEMORY;
 	if (question->kind == SOFT_FETCH_ADD)
 		operands[0] = __atomic_fetch_add(target, operands[0], __ATOMIC_SEQ_CST);
 	else

@@ -91,9 +91,10 @@ static bool copy_granted(struct shm_link *shm, const struct shm_grant *grant)
 			write_peer(shm, offer->bytes + grant->offset, grant->address, grant->size);
 		return shm->can_write_peer;
 	}
-	if (grant->size <= SHM_BOUNCE_SIZE)
-		memcpy(shm->peer_bounce, offer->bytes + grant->offset, grant->size);
-	return grant->size <= SHM_BOUNCE_SIZE;
+	/* The offer may be older than any lease. */
+	return grant->size <= SHM_BOUNCE_SIZE &&
+	       soft_copy_carefully(shm->link.qp->nic, shm->peer_bounce,
+				   offer->bytes + grant->offset, grant->size);
 }
 
 DAPL_NOINLINE bool shm_tend_offers(struct shm_link *shm)

@@ -2,6 +2,7 @@
 /* Frames into and out of the rings. */
 #include <sys/mman.h>
 
+#include "soft/lease.h"
 #include "soft/shm/shm.h"
 #include "soft/syscalls.h"
 
@@ -38,6 +39,15 @@ static bool area_has_room(const struct shm_link *shm, uint32_t end)
 	       end - shm->area_used_before[shm->peer_consumed % SHM_CELLS] <= SHM_AREA_SIZE;
 }
 
+/* Ends the connection if the memory has gone. */
+static bool copy_payload(struct shm_link *shm, void *to, const void *payload, uint32_t size)
+{
+	if (soft_copy(shm->link.qp->nic, to, payload, size))
+		return true;
+	soft_fault(shm->link.qp, SOFT_BAD_MEMORY, NULL);
+	return false;
+}
+
 /* False if there is no room. A piece never wraps. */
 static bool put_in_area(struct shm_link *shm, struct shm_cell *cell, const void *payload,
 			uint32_t size)
@@ -48,9 +58,9 @@ static bool put_in_area(struct shm_link *shm, struct shm_cell *cell, const void 
 
 	if (!area_has_room(shm, start + span))
 		shm_refresh_credits(shm);
-	if (!area_has_room(shm, start + span))
+	if (!area_has_room(shm, start + span) ||
+	    !copy_payload(shm, shm->own_area + start % SHM_AREA_SIZE, payload, size))
 		return false;
-	memcpy(shm->own_area + start % SHM_AREA_SIZE, payload, size);
 	cell->data.location = start % SHM_AREA_SIZE;
 	shm->area_used = start + span;
 	soft_note_bloat(shm->link.qp);
@@ -74,7 +84,8 @@ static int64_t transmit(struct soft_link *link, struct soft_frame *frame, const 
 	if (!soft_has_payload(frame->kind)) {
 		memcpy(cell->data.operands, frame->operands, sizeof(frame->operands));
 	} else if (frame->size <= SHM_CELL_DATA) {
-		shm_copy_small(cell->data.bytes, payload, frame->size);
+		if (!copy_payload(shm, cell->data.bytes, payload, frame->size))
+			return SOFT_NO_ROOM;
 	} else if (shm_may_offer(shm, frame->size, key)) {
 		if (shm->offered - shm->retired == SHM_OFFERS)
 			return SOFT_NO_ROOM;
