@@ -89,7 +89,7 @@ bool scm_send_message(const struct scm_connection *scm, const struct verbs_heade
 	struct scm_message message = { .header = *header };
 
 	if (data.size)
-		memcpy(message.rest + header_size - sizeof(*header), data.bytes, data.size);
+		memcpy(message.rest + (header_size - sizeof(*header)), data.bytes, data.size);
 	return scm_send(scm, &message, header_size + data.size);
 }
 
