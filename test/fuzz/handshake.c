@@ -8,9 +8,10 @@
 
 #include "dapl/ia.h"
 
+/* Bits of the first byte. */
 enum role {
-	ACTIVE,
-	PASSIVE
+	PASSIVE = 1,
+	VARIANT = 2
 };
 
 enum step {
@@ -90,6 +91,8 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	CHECK(connection == current && (phase == CONNECTING || phase == ACCEPTED));
 	check_private_data(data);
 	enter(ESTABLISHED);
+	if (dapl_ep_is_for_datagrams(&ep))
+		release();
 }
 
 void dapl_connection_rejected(struct dapl_connection *connection, struct dapl_private_data data)
@@ -133,7 +136,8 @@ static struct dapl_private_data take_data(struct input *input, uint32_t limit)
 
 static void answer(bool accepts, struct dapl_private_data data)
 {
-	if (phase != REQUESTED)
+	if (phase != REQUESTED ||
+	    (accepts && current->for_datagrams != dapl_ep_is_for_datagrams(&ep)))
 		return;
 	to_peer.size = 0;
 	if (accepts) {
@@ -194,12 +198,13 @@ static void start_connecting(struct dapl_private_data data)
 
 void fuzz_run(struct input input)
 {
+	const uint32_t role = input_number(&input, 1);
 	struct dapl_listener *listener = NULL;
 
 	from_peer.size = to_peer.size = 0;
 	ep = (struct dapl_ep){ .object.ia = &ia };
-	manager_begin(&ep);
-	if (input_number(&input, 1) % 2 == ACTIVE) {
+	manager_begin(&ep, role & VARIANT);
+	if (!(role & PASSIVE)) {
 		start_connecting(take_data(&input, dapl_manager.connect_data));
 	} else {
 		enter(LISTENING);
@@ -241,20 +246,16 @@ static void save_and_listen(const struct seed *seed, size_t already_heard)
 	seed_add(&heard, to_peer.bytes + already_heard, said_in_steps - already_heard);
 }
 
-void fuzz_prepare(void)
+static void save_conversations(uint8_t variant)
 {
 	struct seed active = {}, passive = {};
 
-	for (size_t i = 0; i < sizeof(own_data); i++)
-		own_data[i] = (uint8_t)(0x80 + i);
-	device_start();
-
-	SEED_ADD(&active, ACTIVE, SEED_DATA);
+	SEED_ADD(&active, variant, SEED_DATA);
 	save_and_listen(&active, 0);
 
 	const size_t request_size = heard.size;
 
-	SEED_ADD(&passive, PASSIVE);
+	SEED_ADD(&passive, PASSIVE | variant);
 	add_message(&passive, &heard);
 
 	struct seed rejecting = passive, rejected = active;
@@ -275,4 +276,13 @@ void fuzz_prepare(void)
 	SEED_ADD(&passive, PEER_HANGS_UP);
 	seed_save(&passive);
 	CHECK(furthest == ESTABLISHED);
+}
+
+void fuzz_prepare(void)
+{
+	for (size_t i = 0; i < sizeof(own_data); i++)
+		own_data[i] = (uint8_t)(0x80 + i);
+	device_start();
+	save_conversations(0);
+	save_conversations(VARIANT);
 }

@@ -6,13 +6,14 @@
 #include "dapl/ep.h"
 #include "device.h"
 
-/* These two begin and end each input. The first sets the nic and the EP's queue pair. */
-void manager_begin(struct dapl_ep *ep);
+/* These two begin and end each input. The first sets the nic and the EP's queue pair. What the
+ * variant is, is up to the target. */
+void manager_begin(struct dapl_ep *ep, bool variant);
 void manager_end(void);
 void manager_retire_qp(struct dapl_qp *qp);
 
 /* verbs_port.c: sets the nic and the queue pair, for a manager on verbs. */
-void verbs_port_begin(struct dapl_ep *ep);
+void verbs_port_begin(struct dapl_ep *ep, bool for_datagrams);
 
 /* The wire. stream.c has these for a manager that uses a socket. */
 

@@ -5,7 +5,7 @@
 
 static struct dapl_qp_shape shape;
 
-void manager_begin(struct dapl_ep *ep)
+void manager_begin(struct dapl_ep *ep, DAPL_UNUSED bool variant)
 {
 	device.settings.soft_link = DAPL_LINK_TCP;
 	shape = engine_open();

@@ -9,9 +9,9 @@ const struct dapl_manager dapl_manager = { .name = "SCM",
 					   .accept_data = VERBS_PRIVATE_DATA,
 					   .reject_data = VERBS_PRIVATE_DATA };
 
-void manager_begin(struct dapl_ep *ep)
+void manager_begin(struct dapl_ep *ep, bool variant)
 {
-	verbs_port_begin(ep);
+	verbs_port_begin(ep, variant);
 }
 
 void manager_end(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A verbs port with no device behind it. A queue pair is only ever started on a sensible path. */
 #include "handshake.h"
-#include "openib_common/qp.h"
+#include "openib_common/datagram.h"
 
 enum {
 	READS = 4
@@ -22,8 +22,11 @@ static struct dapl_nic nic = { .device = &device,
 static struct ibv_qp verbs_qp = { .qp_num = 0x123 };
 static struct dapl_qp own_qp;
 
-void verbs_port_begin(struct dapl_ep *ep)
+void verbs_port_begin(struct dapl_ep *ep, bool for_datagrams)
 {
+	verbs_qp.qp_type = for_datagrams ? IBV_QPT_UD : IBV_QPT_RC;
+	if (for_datagrams)
+		ep->config.attributes.service_type = (DAT_SERVICE_TYPE)DAT_IB_SERVICE_TYPE_UD;
 	device.nic = &nic;
 	device.settings.gid_index = gid.gid_index;
 	own_qp = (struct dapl_qp){ .qp = &verbs_qp, .nic = &nic };
@@ -43,4 +46,11 @@ int verbs_qp_start(struct dapl_qp *qp, const struct verbs_path *path)
 	CHECK(!path->own_gid_index || path->own_gid_index == gid.gid_index);
 	qp->started = true;
 	return path->lid ? 0 : EHOSTUNREACH;
+}
+
+int verbs_datagram_resolve(struct dapl_qp *qp, const struct verbs_path *path,
+			   DAPL_UNUSED DAT_IB_ADDR_HANDLE *destination)
+{
+	CHECK(qp->qp->qp_type == IBV_QPT_UD);
+	return verbs_qp_start(qp, path);
 }
