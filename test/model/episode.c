@@ -99,7 +99,7 @@ static void help(struct endpoint *endpoint)
 
 	const struct post *const last = TAILQ_LAST(&life->requests.posts, post_list);
 
-	if (last && last->suppressed && life->requests.outstanding < life->requests.depth)
+	if (last && last->suppressed)
 		post_marker(endpoint);
 	if (!TAILQ_EMPTY(&life->peer->messages) &&
 	    !(life->uses_srq ? life->side->shared_receives : life->receives.outstanding))
