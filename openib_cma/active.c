@@ -63,7 +63,7 @@ static int confirm_reply(struct cma_connection *cma, const struct rdma_conn_para
 		cma_start_qp(cma, cma->parameters.responder_resources,
 			     MIN(cma->parameters.initiator_depth, reply->initiator_depth));
 
-	return error ?: rdma_establish(cma->id) ? errno : 0;
+	return error ?: rdma_establish(cma->id) ? cma_handshake_error() : 0;
 }
 
 static void take_reject(struct cma_connection *cma, const struct rdma_cm_event *event)
@@ -135,7 +135,7 @@ static void handle_event(struct cma_handler *handler, const struct rdma_cm_event
 	default:
 		error = event->status < 0 ? -event->status : EHOSTUNREACH;
 	}
-	/* iWARP's way of saying that nobody listens. */
+	/* Also iWARP's way of saying that nobody listens. */
 	if (error == ECONNREFUSED) {
 		cma_end(cma, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 	} else if (error) {

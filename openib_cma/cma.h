@@ -96,6 +96,8 @@ static inline struct dapl_private_data cma_private_data(const struct rdma_cm_eve
 void cma_connection_destroy(struct cma_connection *cma);
 /* Names the EP's queue pair in the parameters. */
 void cma_describe_qp(struct cma_connection *cma);
+/* After a failed step of a handshake: errno, or ECONNREFUSED if the peer has withdrawn. */
+int cma_handshake_error(void);
 /* Takes the queue pair to RTS as the kernel says. Returns 0 or an errno value. */
 int cma_start_qp(struct cma_connection *cma, uint8_t reads_in, uint8_t reads_out);
 /* These report to the core, so each is a last act. */

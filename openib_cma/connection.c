@@ -31,6 +31,12 @@ void cma_describe_qp(struct cma_connection *cma)
 	qp->started = verbs_is_iwarp(qp->nic);
 }
 
+/* The kernel acts on a reject at once, while its event still waits behind the one in hand. */
+int cma_handshake_error(void)
+{
+	return errno == EINVAL ? ECONNREFUSED : errno;
+}
+
 int cma_start_qp(struct cma_connection *cma, uint8_t reads_in, uint8_t reads_out)
 {
 	static const enum ibv_qp_state states[] = { IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS };
@@ -44,7 +50,7 @@ int cma_start_qp(struct cma_connection *cma, uint8_t reads_in, uint8_t reads_out
 		int mask;
 
 		if (rdma_init_qp_attr(cma->id, &attributes, &mask))
-			return errno;
+			return cma_handshake_error();
 		attributes.qp_access_flags = verbs_qp_access(qp->nic);
 		attributes.max_dest_rd_atomic = reads_in;
 		attributes.max_rd_atomic = reads_out;

@@ -82,12 +82,15 @@ bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data
 	int error = cma_start_qp(cma, parameters->responder_resources, parameters->initiator_depth);
 
 	if (!error && rdma_accept(cma->id, parameters))
-		error = errno;
-	if (error) {
+		error = verbs_is_iwarp(connection->ep->qp->nic) ? errno : cma_handshake_error();
+	if (error == ECONNREFUSED)
+		dapl_log(DAPL_LOG_CM, "%s has withdrawn its request",
+			 dapl_address_text(&connection->peer).text);
+	else if (error)
 		dapl_fail_errno(error, "cannot accept the request from %s",
 				dapl_address_text(&connection->peer).text);
+	if (error)
 		return false;
-	}
 	cma->state = CMA_ACCEPTED;
 	return true;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What a plain librdmacm program sees of the CMA provider, in either role. */
+#include <dlfcn.h>
+#include <unistd.h>
+
 #include "cm_peer.h"
 
 #define MAX_CONNECT_DATA 56
@@ -222,6 +225,27 @@ TEST(a_timeout_withdraws_the_request)
 	if (!rdma_accept(connection, &param))
 		expect_cm_event(RDMA_CM_EVENT_REJECTED);
 	expect_no_event(client.connect_evd);
+}
+
+static _Atomic useconds_t confirmation_delay;
+
+/* The provider binds to this one. */
+int rdma_establish(struct rdma_cm_id *id)
+{
+	usleep(confirmation_delay);
+	return ((__typeof__(&rdma_establish))dlsym(RTLD_NEXT, "rdma_establish"))(id);
+}
+
+TEST(a_reply_that_is_withdrawn_before_it_is_confirmed_is_a_reject)
+{
+	struct rdma_conn_param param = with_data(NULL, 0);
+
+	request_from_client(0);
+	confirmation_delay = 500 * MILLISECONDS;
+	assert_int_equal(rdma_accept(connection, &param), 0);
+	assert_int_equal(rdma_reject(connection, NULL, 0), 0);
+	expect_connection(&client, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
+	confirmation_delay = 0;
 }
 
 TEST(the_default_settings)
