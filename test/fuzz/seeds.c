@@ -83,6 +83,31 @@ static void save_own_requests(struct seed *seed)
 	save(seed, 2, false);
 }
 
+/* Each is just outside what is allowed. */
+static void save_refusals(struct seed *seed)
+{
+	static const struct {
+		enum soft_kind kind;
+		enum key key;
+		uint32_t at;
+	} accesses[] = {
+		{ SOFT_WRITE, WRITABLE_KEY, WRITABLE_AT + WRITABLE_SIZE - 7 },
+		{ SOFT_WRITE, WRITABLE_KEY, WRITABLE_AT - 1 },
+		{ SOFT_WRITE, READABLE_KEY, READABLE_AT },
+		{ SOFT_WRITE, FOREIGN_KEY, FOREIGN_AT },
+		{ SOFT_READ, READABLE_KEY, READABLE_AT + READABLE_SIZE - 7 },
+		{ SOFT_FETCH_ADD, LOCAL_KEY, LOCAL_AT },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(accesses); i++) {
+		seed->size = 1;
+		seed_add_post(seed, WRITE, READABLE_SIZE, 0);
+		add(seed, accesses[i].kind, 1, accesses[i].key, ARENA + accesses[i].at, 8);
+		seed_save(seed);
+		CHECK(outcome.ended && !outcome.successes && !outcome.wrote);
+	}
+}
+
 void save_link_seeds(uint8_t options)
 {
 	struct seed seed = { .bytes = { options }, .size = 1 };
@@ -90,8 +115,5 @@ void save_link_seeds(uint8_t options)
 	save_peers_requests(&seed);
 	save_own_requests(&seed);
 
-	seed_add_post(&seed, WRITE, READABLE_SIZE, 0);
-	add(&seed, SOFT_WRITE, 0, FOREIGN_KEY, ARENA + FOREIGN_AT, 8);
-	seed_save(&seed);
-	CHECK(outcome.ended && !outcome.successes);
+	save_refusals(&seed);
 }
