@@ -5,7 +5,7 @@ FUZZ := $(BUILD)/fuzz
 FUZZ_CC ?= clang
 FUZZ_FLAGS ?= -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 600
-FUZZ_PROGRAMS := $(addprefix $(FUZZ)/bin/,conf dapltest iwarp mpa scm shm)
+FUZZ_PROGRAMS := $(addprefix $(FUZZ)/bin/,conf dapltest iwarp mpa scm shm ucm)
 
 fuzz_objects = $(patsubst %.c,$(FUZZ)/obj/%.o,$(wildcard $(addsuffix .c,$(1))))
 
@@ -28,6 +28,10 @@ $(FUZZ)/bin/scm: $(call fuzz_objects,$(FUZZ_VERBS) $(FUZZ_STREAM) \
 	$(addprefix openib_scm/,active connection passive))
 $(FUZZ)/bin/mpa: $(call fuzz_objects,$(FUZZ_ENGINE) $(FUZZ_STREAM) soft/cm/*)
 $(FUZZ)/bin/scm $(FUZZ)/bin/mpa: private WRAPPED := bind connect getrandom
+
+$(FUZZ)/bin/ucm: $(call fuzz_objects,$(FUZZ_VERBS) test/fuzz/handshake \
+	$(addprefix openib_ucm/,active connection device index input message output passive peer))
+$(FUZZ)/bin/ucm: private WRAPPED := ibv_destroy_ah ucm_resolver_start
 
 $(FUZZ)/bin/iwarp $(FUZZ)/bin/shm: $(call fuzz_objects,$(FUZZ_ENGINE) \
 	$(addprefix test/fuzz/,arena consumer seeds))

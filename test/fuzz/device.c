@@ -63,11 +63,9 @@ void device_check_idle(void)
 	CHECK(!device.reactor.timers.earliest && TAILQ_EMPTY(&device.reactor.tasks));
 }
 
-size_t peer_send(struct input bytes)
+void peer_send(struct input bytes)
 {
-	const ssize_t sent = send(peer_fd, bytes.bytes, bytes.size, MSG_NOSIGNAL);
-
-	return (size_t)MAX(sent, 0);
+	send(peer_fd, bytes.bytes, bytes.size, MSG_NOSIGNAL);
 }
 
 int dapl_socket_open(DAPL_UNUSED int family)

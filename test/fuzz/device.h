@@ -21,7 +21,6 @@ bool device_expire_timer(void);
 /* Closes the peer's end, and checks that no socket, timer or task is left. */
 void device_check_idle(void);
 
-/* Returns how much the socket took. */
-size_t peer_send(struct input bytes);
+void peer_send(struct input bytes);
 
 #endif

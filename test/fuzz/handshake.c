@@ -153,7 +153,8 @@ static void answer(bool accepts, struct dapl_private_data data)
 		release();
 	}
 	collect_output();
-	CHECK(to_peer.size && memmem(to_peer.bytes, to_peer.size, data.bytes, data.size));
+	/* Nothing leaves for a peer that is out of reach. */
+	CHECK(!to_peer.size || memmem(to_peer.bytes, to_peer.size, data.bytes, data.size));
 }
 
 static void take_step(struct input *input)
@@ -164,7 +165,8 @@ static void take_step(struct input *input)
 		struct input bytes = input_take(input, input_number(input, 2));
 
 		bytes.size = MIN(bytes.size, sizeof(from_peer.bytes) - from_peer.size);
-		seed_add(&from_peer, bytes.bytes, wire_send(bytes));
+		seed_add(&from_peer, bytes.bytes, bytes.size);
+		wire_send(bytes);
 	} else if (step == PEER_HANGS_UP) {
 		wire_hang_up();
 	} else if (step == TIMER_EXPIRES) {

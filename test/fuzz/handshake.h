@@ -18,8 +18,7 @@ void verbs_port_begin(struct dapl_ep *ep, bool for_datagrams);
 /* The wire. stream.c has these for a manager that uses a socket. */
 
 void wire_call_listener(void);
-/* Returns how much was taken. */
-size_t wire_send(struct input bytes);
+void wire_send(struct input bytes);
 /* Returns how much the manager has sent since the last call. */
 size_t wire_receive(uint8_t *bytes, size_t room);
 void wire_hang_up(void);

@@ -7,9 +7,9 @@ void wire_call_listener(void)
 	open_acceptor->accepted(open_acceptor, dapl_socket_open(AF_INET), &device.address);
 }
 
-size_t wire_send(struct input bytes)
+void wire_send(struct input bytes)
 {
-	return peer_send(bytes);
+	peer_send(bytes);
 }
 
 size_t wire_receive(uint8_t *bytes, size_t room)

@@ -45,7 +45,7 @@ int verbs_qp_start(struct dapl_qp *qp, const struct verbs_path *path)
 	CHECK(path->reads_in == READS && path->reads_out <= READS);
 	CHECK(!path->own_gid_index || path->own_gid_index == gid.gid_index);
 	qp->started = true;
-	return path->lid ? 0 : EHOSTUNREACH;
+	return path->qp_number ? 0 : EHOSTUNREACH;
 }
 
 int verbs_datagram_resolve(struct dapl_qp *qp, const struct verbs_path *path,

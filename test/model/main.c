@@ -12,6 +12,7 @@
 
 enum {
 	EPISODE_SECONDS = 200,
+	MOST_IDLE_EPISODES = 10,
 	MAX_STEPS = 1 << 20
 };
 
@@ -85,6 +86,19 @@ static bool passes(uint64_t seed)
 	return status == 0;
 }
 
+static bool has_shown_something(void)
+{
+	return totals->succeeded && totals->flushed;
+}
+
+/* In a short episode, the threads may be done before any connection is made. */
+static bool needs_more(uint64_t count, uint64_t start)
+{
+	if (!has_shown_something() && count < MOST_IDLE_EPISODES)
+		return true;
+	return seconds ? now_us() - start < seconds * 1000000 : count < episodes;
+}
+
 int main(int argc, char **argv)
 {
 	const char *const link = getenv("DAPL_SOFT_LINK");
@@ -103,10 +117,10 @@ int main(int argc, char **argv)
 		seed = first_seed + (repeats ? 0 : count);
 		passed = passes(seed);
 		count++;
-	} while (passed && (seconds ? now_us() - start < seconds * 1000000 : count < episodes));
+	} while (passed && needs_more(count, start));
 
 	printf("1..1\n%s 1 - %s to %s%s%s: %" PRIu64 " episodes from seed %" PRIu64 "\n",
-	       passed && totals->succeeded && totals->flushed ? "ok" : "not ok", plan.ia_names[0],
+	       passed && has_shown_something() ? "ok" : "not ok", plan.ia_names[0],
 	       plan.ia_names[1], link ? " over " : "", link ?: "", count, first_seed);
 	printf("# %" PRIu64 " of %" PRIu64 " attempts established; %" PRIu64
 	       " posts succeeded and %" PRIu64 " were flushed\n",
@@ -117,5 +131,5 @@ int main(int argc, char **argv)
 		       "#   %s%s%s%s -s %" PRIu64 " -r -e 100 -t %u -n %u %s %s\n",
 		       seed, link ? "DAPL_SOFT_LINK=" : "", link ?: "", link ? " " : "", argv[0],
 		       seed, plan.threads, plan.steps, plan.ia_names[0], plan.ia_names[1]);
-	return !(passed && totals->succeeded && totals->flushed);
+	return !(passed && has_shown_something());
 }
