@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "dat/conf_v1.h"
+
 #define DIGITS "0123456789"
 #define BLANKS " \t"
 
@@ -180,6 +182,9 @@ bool dat_conf_interpret(struct dat_conf_parser *parser, struct dat_conf_entry *e
 		entry->role = DAT_CONF_NONDEFAULT;
 		dat_conf_say(parser, DAT_CONF_NOTE,
 			     "a nondefault entry is neither listed nor opened");
+	} else if (dat_conf_is_v1(entry) && dat_conf_v1_library(entry)) {
+		dat_conf_say(parser, DAT_CONF_NOTE, "only libdat.so.1 opens this entry, with %s",
+			     dat_conf_v1_library(entry));
 	} else if (entry->key.dapl_version_major != DAT_VERSION_MAJOR) {
 		dat_conf_say(parser, DAT_CONF_NOTE, "a DAT %d consumer cannot open this entry",
 			     DAT_VERSION_MAJOR);

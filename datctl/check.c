@@ -3,6 +3,7 @@
  * datctl check: tries each entry, and names what is wrong. The document has no host name, address
  * or time, so that hosts that are set up alike give the same bytes.
  */
+#include "dat/conf_v1.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"
 #include "datctl/host_check.h"
@@ -30,24 +31,28 @@ static size_t count_results(const json_t *entries, const char *result)
 }
 
 /*
- * MPI takes the first listed entry that opens, whether or not it then works. results has every
- * entry's, or is null if they were not tried.
+ * An MPI on DAT 2 takes the first listed entry that opens, whether or not it then works. results
+ * has every entry's, or is null if they were not tried.
  */
 static json_t *describe_mpi(const struct survey *survey, const json_t *results)
 {
 	json_t *named = json_object();
 	json_t *mpi = json_pack("{sn sn so}", "first", "result", "variables", named);
+	bool opened = false;
 
 	for (size_t i = 0; i < survey->conf.count && !get_text(mpi, "first"); i++) {
 		json_t *entry = results ? json_incref(json_array_get(results, i))
 					: probe_entry(survey, survey->conf.entries[i], PROBE_OPEN);
 
-		if (opens(entry)) {
+		if (opens(entry) && !dat_conf_is_v1(survey->conf.entries[i])) {
 			set_text(mpi, "first", get_text(entry, "name"));
 			set_text(mpi, "result", results ? get_text(entry, "result") : NULL);
 		}
+		opened |= opens(entry);
 		json_decref(entry);
 	}
+	if (opened && !get_text(mpi, "first"))
+		json_object_set(mpi, "dat12_only", json_true());
 	for (size_t i = 0; i < ARRAY_SIZE(mpi_variables); i++) {
 		if (getenv(mpi_variables[i]))
 			set_text(named, mpi_variables[i], getenv(mpi_variables[i]));
@@ -61,7 +66,7 @@ static json_t *try_entries(const struct survey *survey, const char *name)
 	size_t i;
 
 	if (name) {
-		const DAT_PROVIDER_INFO request = usual_request(name);
+		const DAT_PROVIDER_INFO request = survey_request(survey, name);
 
 		entry = survey_describe_name(survey, &request);
 		probe_request(survey, &request, PROBE_SEND, entry);
@@ -134,7 +139,9 @@ static void print_mpi(const json_t *mpi)
 	const char *first = get_text(mpi, "first"), *variable;
 	json_t *value;
 
-	if (!first)
+	if (!first && json_is_true(json_object_get(mpi, "dat12_only")))
+		say("Only an MPI on DAT 1.2, such as Open MPI, would find an entry that opens.");
+	else if (!first)
 		say("MPI would find no listed entry that opens.");
 	else if (has_text(mpi, "result", "failed"))
 		say("MPI would reach %s first, which opens but does not work.", first);

@@ -7,11 +7,12 @@
 
 static json_t *run(const struct options *options)
 {
-	const DAT_PROVIDER_INFO request = usual_request(options->name);
+	DAT_PROVIDER_INFO request;
 	struct survey survey;
 	json_t *document;
 
 	survey_take(&survey, options->verbose);
+	request = survey_request(&survey, options->name);
 	document = survey_describe_name(&survey, &request);
 	probe_request(&survey, &request, PROBE_OPEN, document);
 	json_object_set(document, "ok", json_object_get(document, "opens"));

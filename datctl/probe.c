@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "dat/conf_fault.h"
+#include "dat/conf_v1.h"
 #include "datctl/child.h"
 #include "datctl/finding.h"
 #include "datctl/trial.h"
@@ -118,14 +119,16 @@ void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request
 	complete_advice(survey, request->ia_name, object);
 }
 
-/* Returns whether the entry is one that no DAT 2 program opens. */
+/* Returns whether the entry is one that no program opens. */
 static bool explain_skip(const struct dat_conf_entry *entry, struct dat_fault *fault)
 {
 	DAT_PROVIDER_INFO request = usual_request(entry->key.ia_name);
 
 	if (!dat_conf_usable(entry))
 		dat_explain_unusable(entry, fault);
-	else if (entry->key.dapl_version_major != DAT_VERSION_MAJOR)
+	else if (dat_conf_is_v1(entry) && !dat_conf_v1_library(entry))
+		dat_explain_v1_library(entry, fault);
+	else if (!dat_conf_is_v1(entry) && entry->key.dapl_version_major != DAT_VERSION_MAJOR)
 		dat_explain_mismatch(&entry->key, &request, DAT_MAJOR_NOT_FOUND, fault);
 	else if (entry->role == DAT_CONF_FALLBACK)
 		dat_fault_set(fault, DAT_SUCCESS, "fallback",

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "dat/conf_search.h"
+#include "dat/conf_v1.h"
 #include "dat/convention.h"
 #include "dat/discovery.h"
 #include "dat/match.h"
@@ -120,5 +121,22 @@ DAT_PROVIDER_INFO usual_request(const char *name)
 	DAT_PROVIDER_INFO request = { "", DAT_VERSION_MAJOR, DAT_VERSION_MINOR, DAT_FALSE };
 
 	snprintf(request.ia_name, sizeof(request.ia_name), "%s", name);
+	return request;
+}
+
+DAT_PROVIDER_INFO survey_request(const struct survey *survey, const char *name)
+{
+	DAT_PROVIDER_INFO request = usual_request(name);
+
+	for (size_t i = 0; i < survey->conf.count; i++) {
+		const struct dat_conf_entry *entry = survey->conf.entries[i];
+
+		if (entry->role != DAT_CONF_LISTED || strcmp(entry->key.ia_name, name) != 0)
+			continue;
+		if (!dat_conf_is_v1(entry))
+			return usual_request(name);
+		if (dat_conf_v1_library(entry))
+			request = entry->key;
+	}
 	return request;
 }

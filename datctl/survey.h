@@ -26,4 +26,7 @@ json_t *survey_describe_name(const struct survey *survey, const DAT_PROVIDER_INF
 /* What dat_ia_open() asks for. The name is shorter than DAT_NAME_MAX_LENGTH. */
 DAT_PROVIDER_INFO usual_request(const char *name);
 
+/* The same, or DAT 1.2's request if the name has only such an entry. */
+DAT_PROVIDER_INFO survey_request(const struct survey *survey, const char *name);
+
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dat/host_fault.h"
+#include "dat/v1.h"
 #include "datctl/attributes.h"
 #include "datctl/finding.h"
 
@@ -54,12 +55,14 @@ static DAT_RETURN note_failure(struct run *run, DAT_RETURN status)
 static DAT_RETURN open_adapter(struct run *run)
 {
 	DAT_PROVIDER_INFO request = run->trial->request;
+	__typeof__(dat_ia_openv) *open_ia =
+		request.dapl_version_major == DAT_V1_MAJOR ? dat_v1_ia_open : dat_ia_openv;
 	DAT_EVD_HANDLE async_events = DAT_HANDLE_NULL;
 	DAT_PROVIDER_ATTR provider = { 0 };
 	DAT_RETURN status =
-		dat_ia_openv(request.ia_name, EVENTS, &async_events, &run->ia,
-			     request.dapl_version_major, request.dapl_version_minor,
-			     request.is_thread_safe)
+		open_ia(request.ia_name, EVENTS, &async_events, &run->ia,
+			request.dapl_version_major, request.dapl_version_minor,
+			request.is_thread_safe)
 			?: dat_ia_query(run->ia, &async_events, DAT_IA_FIELD_ALL,
 					&run->ia_attributes, DAT_PROVIDER_FIELD_ALL, &provider);
 
