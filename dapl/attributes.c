@@ -43,6 +43,7 @@ static const DAT_PROVIDER_ATTR common_attributes = {
 /* Digits of srq_watermarks_supported, srq_info_supported and ep_recv_info_supported. */
 enum {
 	SRQ_LOW_WATERMARK = 0x001,
+	SRQ_HIGH_WATERMARKS = 0x110,
 	SRQ_OUTSTANDING_COUNT = 0x10,
 	EP_RECEIVES_ALLOCATED = 0x01,
 	EP_RECEIVES_SPAN = 0x10
@@ -138,7 +139,9 @@ static void describe_provider(const struct dapl_ia *ia, DAT_PROVIDER_ATTR *attri
 	if (device->capabilities.limits.max_srqs) {
 		attributes->srq_supported = DAT_TRUE;
 		attributes->srq_ep_pz_difference_supported = DAT_TRUE;
-		attributes->srq_watermarks_supported = SRQ_LOW_WATERMARK;
+		attributes->srq_watermarks_supported =
+			SRQ_LOW_WATERMARK |
+			(device->capabilities.tracks_shared_receives ? SRQ_HIGH_WATERMARKS : 0);
 		attributes->srq_info_supported = SRQ_OUTSTANDING_COUNT;
 	}
 	attributes->num_provider_specific_attr = device->named.count;

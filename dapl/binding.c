@@ -5,6 +5,10 @@
 #include "dapl/log.h"
 #include "dat/cancellation.h"
 
+enum {
+	UNWANTED_POLL_MS = 1
+};
+
 struct dapl_binding {
 	/* Its RMR is only a name once that is freed, and its EP once the bind has completed. */
 	struct dapl_bind bind;
@@ -12,8 +16,9 @@ struct dapl_binding {
 	struct dapl_window *window; /* null once undone, and for an unbind */
 	uint32_t key;
 	bool posting, pending, failed;
-	bool current; /* it is its RMR's */
-	bool listed;  /* in its EP's list */
+	bool current;  /* it is its RMR's */
+	bool unwanted; /* counted as such by its EP */
+	bool listed;   /* in its EP's list */
 	LIST_ENTRY(dapl_binding) link;
 };
 
@@ -32,7 +37,6 @@ static void undo(struct dapl_binding *binding)
 	binding->window = NULL;
 }
 
-/* A window stays until its bind completes: without it the bind would break the connection. */
 static void settle(struct dapl_binding *binding)
 {
 	if (binding->posting || binding->pending)
@@ -43,10 +47,49 @@ static void settle(struct dapl_binding *binding)
 		free(binding);
 }
 
+static void start_polling(struct dapl_ep *ep)
+{
+	if (!ep->unwanted_timer.running)
+		dapl_reactor_start_timer(&dapl_device_of(&ep->object)->reactor, &ep->unwanted_timer,
+					 dapl_now() + UNWANTED_POLL_MS * DAPL_MILLISECOND);
+}
+
+static void poll_unwanted(struct dapl_timer *timer)
+{
+	struct dapl_ep *const ep = container_of(timer, struct dapl_ep, unwanted_timer);
+
+	dapl_evd_collect(ep->requests.evd);
+
+	DAPL_GUARD(&ep->object.ia->bindings_lock);
+
+	if (ep->unwanted_binds)
+		start_polling(ep);
+}
+
+/*
+ * A device cannot take a bind back, and fails it, and so the connection, if its window is gone.
+ * There the window goes as soon as the bind completes, whether or not the consumer polls.
+ */
+static void withdraw(struct dapl_binding *binding)
+{
+	struct dapl_ep *const ep = binding->bind.ep;
+
+	if (dapl_windows_outrun_binds) {
+		undo(binding);
+		return;
+	}
+	binding->unwanted = true;
+	ep->unwanted_binds++;
+	ep->unwanted_timer.expired = poll_unwanted;
+	start_polling(ep);
+}
+
 static void replace(struct dapl_rmr *rmr, struct dapl_binding *binding)
 {
 	if (rmr->binding) {
 		rmr->binding->current = false;
+		if (rmr->binding->pending && rmr->binding->window)
+			withdraw(rmr->binding);
 		settle(rmr->binding);
 	}
 	rmr->binding = binding;
@@ -163,6 +206,7 @@ void dapl_bindings_end(struct dapl_ep *ep)
 {
 	DAPL_GUARD(&ep->object.ia->bindings_lock);
 
+	dapl_reactor_stop_timer(&dapl_device_of(&ep->object)->reactor, &ep->unwanted_timer);
 	while (!LIST_EMPTY(&ep->bindings))
 		undo(LIST_FIRST(&ep->bindings));
 }
@@ -179,6 +223,8 @@ void dapl_binding_complete(struct dapl_binding *binding, DAT_DTO_COMPLETION_STAT
 							      .user_cookie = binding->bind.cookie,
 							      .status = status };
 	}
+	if (binding->unwanted)
+		binding->bind.ep->unwanted_binds--;
 	binding->pending = false;
 	binding->failed = status != DAT_DTO_SUCCESS;
 	settle(binding);

@@ -203,7 +203,7 @@ void dapl_detour_choose(struct dapl_object *object)
 			 __ATOMIC_RELEASE);
 }
 
-void dapl_detour_for_counting(struct dapl_ia *ia, bool counting)
+static void switch_tables(struct dapl_ia *ia, bool counting)
 {
 	DAPL_GUARD(&ia->objects_lock);
 	struct dapl_object *object;
@@ -213,6 +213,17 @@ void dapl_detour_for_counting(struct dapl_ia *ia, bool counting)
 		dapl_detour_choose(object);
 	TAILQ_FOREACH(object, &ia->objects[DAT_HANDLE_TYPE_EVD], link)
 		dapl_detour_choose(object);
+}
+
+void dapl_detour_for_counting(struct dapl_ia *ia, bool counting)
+{
+	DAPL_DEVICE_GUARD(ia->device);
+	struct dapl_object *object;
+
+	switch_tables(ia, counting);
+	/* This also asks the transport to say which EP has taken each receive of an SRQ. */
+	TAILQ_FOREACH(object, &ia->objects[DAT_HANDLE_TYPE_EP], link)
+		dapl_ep_check_watermarks(container_of(object, struct dapl_ep, object));
 }
 
 void dapl_detour_for_watermarks(struct dapl_ep *ep)

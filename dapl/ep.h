@@ -40,6 +40,10 @@ struct dapl_ep {
 
 	/* Those that end with the connection. They belong to the IA's lock on bindings. */
 	LIST_HEAD(, dapl_binding) bindings;
+	/* So does the number of its queued binds that are no longer wanted. The timer polls for
+	 * them. */
+	uint32_t unwanted_binds;
+	struct dapl_timer unwanted_timer;
 
 	/* A datagram endpoint's handshakes, as a tsearch() tree. */
 	void *resolutions;

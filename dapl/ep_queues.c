@@ -119,6 +119,8 @@ DAT_RETURN dapl_ep_configure(struct dapl_ep *ep, const struct dapl_ep_config *co
 	if (!status)
 		adopt(ep, config);
 	unlock_queues(ep);
+	if (!status && config->srq)
+		dapl_ep_check_watermarks(ep);
 	return status;
 }
 

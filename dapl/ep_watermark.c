@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * How many receives an endpoint holds, and limits on that. A receive is held from its post until
- * its completion. No device tells which endpoint has taken one from an SRQ until then.
+ * How many receives an endpoint holds, and limits on that. A receive is held until its completion,
+ * from its post or from when the endpoint takes it from an SRQ.
  */
 #include "dapl/detour.h"
 #include "dapl/ep.h"
@@ -10,11 +10,20 @@
 #define UNLIMITED ((uint32_t)DAT_WATERMARK_INFINITE)
 
 /* Holds the queue's lock. The queue counts a receive until the core has seen it complete. */
-static uint32_t count_held(const struct dapl_queue *receives)
+static uint32_t count_held(const struct dapl_ep *ep)
 {
+	const struct dapl_queue *const receives = &ep->receives;
+
+	if (ep->config.srq)
+		return ep->qp ? dapl_qp_shared_receives(ep->qp) : 0;
 	if (dapl_queue_outstanding(receives))
 		dapl_evd_collect(receives->evd);
 	return dapl_queue_outstanding(receives);
+}
+
+static bool can_count(const struct dapl_ep *ep)
+{
+	return !ep->config.srq || dapl_device_of(&ep->object)->capabilities.tracks_shared_receives;
 }
 
 DAT_RETURN dapl_ep_recv_query(DAT_EP_HANDLE handle, DAT_COUNT *allocated, DAT_COUNT *span)
@@ -25,27 +34,22 @@ DAT_RETURN dapl_ep_recv_query(DAT_EP_HANDLE handle, DAT_COUNT *allocated, DAT_CO
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
 
 	DAPL_GUARD(&ep->receives.lock);
-	const DAT_COUNT held =
-		ep->config.srq ? DAT_VALUE_UNKNOWN : (DAT_COUNT)count_held(&ep->receives);
+	const DAT_COUNT held = can_count(ep) ? (DAT_COUNT)count_held(ep) : DAT_VALUE_UNKNOWN;
 
 	if (allocated)
 		*allocated = held;
 	/* Messages take receives in order, which leaves no gaps. */
 	if (span)
 		*span = held;
-	return DAT_SUCCESS;
+	return can_count(ep) ? DAT_SUCCESS : DAPL_NOT_SUPPORTED;
 }
 
-void dapl_ep_check_watermarks(struct dapl_ep *ep)
+static void enforce(struct dapl_ep *ep, uint32_t held)
 {
-	DAPL_GUARD(&ep->receives.lock);
 	struct dapl_watermarks *const marks = &ep->watermarks;
 
-	if (!marks->set || dapl_queue_outstanding(&ep->receives) <= MIN(marks->soft, marks->hard))
+	if (!marks->set)
 		return;
-
-	const uint32_t held = count_held(&ep->receives);
-
 	if (held > marks->soft) {
 		marks->soft = UNLIMITED;
 		/* DAT gives this reason no event number of its own. */
@@ -58,6 +62,38 @@ void dapl_ep_check_watermarks(struct dapl_ep *ep)
 		ep->failed = true;
 		dapl_reactor_defer(&dapl_device_of(&ep->object)->reactor, &ep->failure_task);
 	}
+}
+
+/* Messages arrive one at a time, so an EP on an SRQ can only exceed a limit of 0. */
+static void watch_taking(const struct dapl_ep *ep)
+{
+	const struct dapl_watermarks *const marks = &ep->watermarks;
+
+	if (marks->set && !MIN(marks->soft, marks->hard))
+		dapl_qp_watch_taking(ep->qp, DAPL_TAKING_REPORTED);
+	else
+		dapl_qp_watch_taking(ep->qp, dapl_is_counted(&ep->object) ? DAPL_TAKING_NAMED
+									  : DAPL_TAKING_UNSEEN);
+}
+
+void dapl_ep_check_watermarks(struct dapl_ep *ep)
+{
+	DAPL_GUARD(&ep->receives.lock);
+	const struct dapl_watermarks *const marks = &ep->watermarks;
+
+	if (ep->config.srq && ep->qp)
+		watch_taking(ep);
+	if (marks->set && (ep->config.srq ||
+			   dapl_queue_outstanding(&ep->receives) > MIN(marks->soft, marks->hard)))
+		enforce(ep, count_held(ep));
+}
+
+void dapl_ep_took_shared_receive(struct dapl_ep *ep)
+{
+	DAPL_GUARD(&ep->receives.lock);
+
+	enforce(ep, 1);
+	watch_taking(ep);
 }
 
 static void watch(struct dapl_ep *ep, uint32_t soft, uint32_t hard)
@@ -80,7 +116,7 @@ DAT_RETURN dapl_ep_set_watermark(DAT_EP_HANDLE handle, DAT_COUNT soft, DAT_COUNT
 		return DAPL_BAD_ARGUMENT(2);
 	if (hard < 0 && hard != DAT_WATERMARK_INFINITE)
 		return DAPL_BAD_ARGUMENT(3);
-	if (ep->config.srq && (soft >= 0 || hard >= 0))
+	if (!can_count(ep) && (soft >= 0 || hard >= 0))
 		return DAPL_NOT_SUPPORTED;
 	watch(ep, (uint32_t)soft, (uint32_t)hard);
 	dapl_ep_check_watermarks(ep);

@@ -49,9 +49,11 @@ void dapl_device_faulted(struct dapl_device *device)
 {
 	struct dapl_ia *ia;
 
-	LIST_FOREACH(ia, &device->ias, link)
+	LIST_FOREACH(ia, &device->ias, link) {
+		dapl_count(ia, DCNT_IA_ASYNC_ERROR);
 		dapl_ia_report(ia, DAT_ASYNC_ERROR_IA_CATASTROPHIC, dapl_ia_handle(ia),
 			       DAT_IA_CATASTROPHIC_ERROR);
+	}
 }
 
 void dapl_device_died(struct dapl_device *device)

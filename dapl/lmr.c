@@ -93,6 +93,7 @@ static DAT_RETURN make_lmr(struct dapl_pz *pz, DAT_LMR_PARAM *region, DAT_LMR_HA
 	lmr->parameters = *region;
 	lmr->pz = pz;
 	pz->users++;
+	dapl_count(pz->object.ia, DCNT_IA_LMR_CREATE);
 	*handle = lmr;
 	return DAT_SUCCESS;
 }
@@ -182,6 +183,7 @@ DAT_RETURN dapl_lmr_free(DAT_LMR_HANDLE handle)
 	if (error)
 		return dapl_fail_errno(error, "cannot deregister the memory at %#" PRIx64,
 				       lmr->parameters.registered_address);
+	dapl_count(lmr->object.ia, DCNT_IA_LMR_FREE);
 	forget(lmr);
 	return DAT_SUCCESS;
 }

@@ -36,6 +36,7 @@ static DAT_RETURN create(DAT_PZ_HANDLE pz_handle, DAT_RMR_SCOPE scope, DAT_RMR_H
 	rmr->pz = pz;
 	rmr->scope = scope;
 	pz->users++;
+	dapl_count(pz->object.ia, DCNT_IA_RMR_CREATE);
 	*handle = rmr;
 	return DAT_SUCCESS;
 }
@@ -167,6 +168,7 @@ DAT_RETURN dapl_rmr_free(DAT_RMR_HANDLE handle)
 
 	DAPL_DEVICE_GUARD(dapl_device_of(&rmr->object));
 
+	dapl_count(rmr->object.ia, DCNT_IA_RMR_FREE);
 	dapl_rmr_destroy(&rmr->object);
 	return DAT_SUCCESS;
 }

@@ -54,6 +54,9 @@ struct dapl_window_shape {
 	DAT_RMR_SCOPE scope;
 };
 
+/* Whether a window may be destroyed while its bind is queued, without failing that bind. */
+extern const bool dapl_windows_outrun_binds;
+
 int dapl_window_create(const struct dapl_window_shape *shape, struct dapl_window **created);
 /* Known once its bind is posted. */
 uint32_t dapl_window_key(const struct dapl_window *window);
@@ -170,11 +173,26 @@ int dapl_shared_queue_reserve(struct dapl_shared_queue *queue, uint32_t depth);
 /* Asks for one dapl_srq_ran_low() when fewer receives than this are left; 0 cancels. */
 int dapl_shared_queue_set_limit(struct dapl_shared_queue *queue, uint32_t limit);
 
+/*
+ * Which queue pair has a shared receive, where the capabilities say that this is known. Both hold
+ * the receive queue's lock.
+ */
+enum dapl_taking {
+	DAPL_TAKING_UNSEEN,
+	DAPL_TAKING_NAMED,    /* every completion has its qp_number */
+	DAPL_TAKING_REPORTED, /* and dapl_ep_took_shared_receive() follows */
+};
+
+void dapl_qp_watch_taking(struct dapl_qp *qp, enum dapl_taking taking);
+/* Those that it has taken, and not yet completed. */
+uint32_t dapl_qp_shared_receives(struct dapl_qp *qp);
+
 /* What the transport tells the core. The first needs no lock, and takes the EVD's. */
 
 void dapl_evd_notified(struct dapl_evd *evd);
 void dapl_evd_overran(struct dapl_evd *evd);
 void dapl_ep_faulted(struct dapl_ep *ep);
+void dapl_ep_took_shared_receive(struct dapl_ep *ep);
 void dapl_srq_faulted(struct dapl_srq *srq);
 void dapl_srq_ran_low(struct dapl_srq *srq);
 void dapl_device_faulted(struct dapl_device *device);

@@ -4,6 +4,7 @@
 #include "openib_common/gid.h"
 
 /* UCM's own queues have no context. It learns of their failure from their completions. */
+/* An object has no context if the consumer has freed it, and it is only a leftover. */
 static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 {
 	const char *const name = ibv_get_device_name(nic->context->device);
@@ -15,19 +16,23 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 		if (!event->element.cq->cq_context)
 			break;
 		dapl_log(DAPL_LOG_ERROR, "%s: an EVD overflowed; it needs a greater length", name);
-		dapl_evd_overran(event->element.cq->cq_context);
+		if (event->element.cq->cq_context)
+			dapl_evd_overran(event->element.cq->cq_context);
 		break;
 	case IBV_EVENT_QP_FATAL:
 	case IBV_EVENT_QP_REQ_ERR:
 	case IBV_EVENT_QP_ACCESS_ERR:
 		if (event->element.qp->qp_context)
-			dapl_ep_faulted(event->element.qp->qp_context);
+			if (event->element.qp->qp_context)
+				dapl_ep_faulted(event->element.qp->qp_context);
 		break;
 	case IBV_EVENT_SRQ_ERR:
-		dapl_srq_faulted(event->element.srq->srq_context);
+		if (event->element.srq->srq_context)
+			dapl_srq_faulted(event->element.srq->srq_context);
 		break;
 	case IBV_EVENT_SRQ_LIMIT_REACHED:
-		dapl_srq_ran_low(event->element.srq->srq_context);
+		if (event->element.srq->srq_context)
+			dapl_srq_ran_low(event->element.srq->srq_context);
 		break;
 	case IBV_EVENT_PORT_ERR:
 	case IBV_EVENT_DEVICE_FATAL:

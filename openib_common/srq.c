@@ -58,3 +58,14 @@ int dapl_shared_queue_set_limit(struct dapl_shared_queue *queue, uint32_t limit)
 
 	return ibv_modify_srq(queue->srq, &attributes, IBV_SRQ_LIMIT);
 }
+
+/* A device names the queue pair in every completion, and tells nothing before that. */
+
+void dapl_qp_watch_taking(DAPL_UNUSED struct dapl_qp *qp, DAPL_UNUSED enum dapl_taking taking)
+{
+}
+
+uint32_t dapl_qp_shared_receives(DAPL_UNUSED struct dapl_qp *qp)
+{
+	return 0;
+}

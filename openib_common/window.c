@@ -11,6 +11,8 @@ struct dapl_window {
 	uint32_t key;
 };
 
+const bool dapl_windows_outrun_binds = false;
+
 static int allocate(struct dapl_window *window, const struct dapl_window_shape *shape)
 {
 	struct ibv_pd *const pd = verbs_pd(shape->pd);

@@ -47,6 +47,7 @@ static const struct dapl_capabilities capabilities = {
 	},
 	.immediates = true,
 	.atomics = true,
+	.tracks_shared_receives = true,
 	.rmr_scope = DAT_RMR_SCOPE_ANY,
 	/* Nothing here has an MTU, but consumers size their buffers by it. */
 	.mtu = 4096,

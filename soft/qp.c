@@ -167,6 +167,9 @@ bool dapl_qp_halt(struct dapl_qp *qp)
 
 void dapl_qp_destroy(struct dapl_qp *qp)
 {
+	if (qp->taking != DAPL_TAKING_UNSEEN)
+		dapl_qp_watch_taking(qp, DAPL_TAKING_UNSEEN);
+	dapl_reactor_cancel(&qp->nic->device->reactor, &qp->took);
 	dapl_reactor_cancel(&qp->nic->device->reactor, &qp->report);
 	soft_parking_free(&qp->responder.parking);
 	free(qp->responder.landing);

@@ -107,6 +107,9 @@ struct dapl_qp {
 	DAT_EVENT_NUMBER ending;
 	bool refused_peer;
 	struct dapl_task report;
+
+	enum dapl_taking taking;
+	struct dapl_task took;
 };
 
 DAPL_INLINE bool soft_is_running(const struct dapl_qp *qp)

@@ -54,10 +54,50 @@ int dapl_qp_post_receive(struct dapl_qp *qp, struct dapl_work *work, DAT_LMR_TRI
 	return dapl_shared_queue_post(&qp->own_receives, work, segments, count);
 }
 
-DAPL_COLD void soft_receive_queue_ran_low(struct dapl_shared_queue *queue)
+static void update_limit(struct dapl_shared_queue *queue)
 {
-	queue->limit = 0;
-	dapl_reactor_defer(&queue->pd->nic->device->reactor, &queue->ran_low);
+	queue->limit = queue->watchers ? UINT32_MAX : queue->low_watermark;
+}
+
+static void check_level(struct dapl_shared_queue *queue, uint32_t left)
+{
+	if (left < queue->low_watermark) {
+		queue->low_watermark = 0;
+		dapl_reactor_defer(&queue->pd->nic->device->reactor, &queue->ran_low);
+	}
+	update_limit(queue);
+}
+
+DAPL_COLD void soft_note_taking(struct dapl_shared_queue *queue, struct dapl_qp *qp)
+{
+	check_level(queue, queue->posted - queue->taken - 1);
+	if (qp->taking == DAPL_TAKING_REPORTED)
+		dapl_reactor_defer(&qp->nic->device->reactor, &qp->took);
+}
+
+static void report_taking(struct dapl_task *task)
+{
+	dapl_ep_took_shared_receive(container_of(task, struct dapl_qp, took)->ep);
+}
+
+void dapl_qp_watch_taking(struct dapl_qp *qp, enum dapl_taking taking)
+{
+	struct dapl_shared_queue *const queue = qp->responder.receives;
+	DAPL_GUARD(&qp->nic->lock);
+
+	queue->watchers += taking != DAPL_TAKING_UNSEEN;
+	queue->watchers -= qp->taking != DAPL_TAKING_UNSEEN;
+	qp->taking = taking;
+	if (!qp->took.run)
+		qp->took.run = report_taking;
+	update_limit(queue);
+}
+
+uint32_t dapl_qp_shared_receives(struct dapl_qp *qp)
+{
+	DAPL_GUARD(&qp->nic->lock);
+
+	return qp->responder.landing->work != NULL;
 }
 
 static void report_low(struct dapl_task *task)
@@ -113,8 +153,7 @@ int dapl_shared_queue_set_limit(struct dapl_shared_queue *queue, uint32_t limit)
 {
 	DAPL_GUARD(&queue->pd->nic->lock);
 
-	queue->limit = limit;
-	if (queue->posted - queue->taken < limit)
-		soft_receive_queue_ran_low(queue);
+	queue->low_watermark = limit;
+	check_level(queue, queue->posted - queue->taken);
 	return 0;
 }

@@ -20,7 +20,10 @@ struct dapl_shared_queue {
 	/* Queue pairs with a message that waits for a receive. */
 	struct soft_qp_list starved;
 
+	/* With no more receives than this left, taking one is noted: always, while any QP watches.
+	 */
 	uint32_t limit;
+	uint32_t low_watermark, watchers;
 	struct dapl_srq *srq;
 	struct dapl_task ran_low;
 };
@@ -35,15 +38,16 @@ DAPL_INLINE struct soft_receive *soft_receive_at(const struct dapl_shared_queue 
 				       (size_t)(number & queue->mask) * queue->stride);
 }
 
-void soft_receive_queue_ran_low(struct dapl_shared_queue *queue);
+void soft_note_taking(struct dapl_shared_queue *queue, struct dapl_qp *qp);
 
 /* The oldest receive, which is good until the lock is dropped, or null. */
-DAPL_INLINE const struct soft_receive *soft_take_receive(struct dapl_shared_queue *queue)
+DAPL_INLINE const struct soft_receive *soft_take_receive(struct dapl_shared_queue *queue,
+							 struct dapl_qp *qp)
 {
 	if (unlikely(queue->taken == queue->posted))
 		return NULL;
 	if (unlikely(queue->posted - queue->taken <= queue->limit))
-		soft_receive_queue_ran_low(queue);
+		soft_note_taking(queue, qp);
 	return soft_receive_at(queue, queue->taken++);
 }
 

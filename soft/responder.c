@@ -24,7 +24,7 @@ DAPL_INLINE const struct soft_receive *find_receive(struct dapl_qp *qp)
 {
 	const struct soft_receive *const receive =
 		qp->responder.landing->work ? qp->responder.landing
-					    : soft_take_receive(qp->responder.receives);
+					    : soft_take_receive(qp->responder.receives, qp);
 
 	if (unlikely(!receive))
 		soft_set_starved(qp, true);

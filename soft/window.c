@@ -9,6 +9,8 @@ struct dapl_window {
 	DAT_RMR_SCOPE scope;
 };
 
+const bool dapl_windows_outrun_binds = true;
+
 int dapl_window_create(const struct dapl_window_shape *shape, struct dapl_window **created)
 {
 	struct dapl_window *const window = malloc(sizeof(*window));

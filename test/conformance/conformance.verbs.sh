@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-2-Clause
 # The conformance suite on each verbs provider. Each run prints its own plan.
+source test/conformance/functions.sh
 
-status=0
-for ia in cma scm; do
-	"$BUILD/test/conformance" $ia || status=1
-done
-exit $status
+[[ $TEST_DEVICE == rxe* ]] || any_device=true
+conform cma CMA
+conform scm Socket-CM
+tap_done

@@ -111,3 +111,17 @@ TEST(a_close_aborts_every_wait)
 	for (size_t i = 0; i < ARRAY_SIZE(waiters); i++)
 		assert_error(finish_task(waiters[i]), DAT_ABORT);
 }
+
+TEST(the_registry_lists_it)
+{
+	static DAT_PROVIDER_INFO entries[1024];
+	DAT_PROVIDER_INFO *list[ARRAY_SIZE(entries)];
+	DAT_COUNT count, found = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
+		list[i] = &entries[i];
+	assert_ok(dat_registry_list_providers(ARRAY_SIZE(entries), &count, list));
+	for (DAT_COUNT i = 0; i < count; i++)
+		found += !strcmp(entries[i].ia_name, ia_name) && entries[i].dapl_version_major == 2;
+	assert_int_equal(found, 1);
+}

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 TEST(the_address_is_that_of_a_local_interface)
 {
@@ -46,6 +46,7 @@ TEST(sixteen_bytes_of_address_are_enough_and_the_port_is_ignored)
 
 TEST(a_send_waits_for_a_late_receive)
 {
+	need_late_receives();
 	assert_ok(dat_cr_accept(request_connection(&client, &server), server.ep, 0, NULL));
 	expect_connection(&client, DAT_CONNECTION_EVENT_ESTABLISHED);
 	for (uint64_t id = 0; id < DEFAULT_DEPTH; id++) {
@@ -87,10 +88,13 @@ TEST(every_post_completes_and_frees_its_slot_at_once)
 	use_mvapich_ep(&server);
 	connect_sides(&client, &server);
 	for (uint64_t id = 0; id < count + depth; id++) {
+		/* siw would complete a write before the read ahead of it. */
+		const int operation = id % 2 && !is_siw() ? DAT_DTO_RDMA_READ : DAT_DTO_RDMA_WRITE;
+
 		if (id >= depth)
-			expect_done(&client, DAT_DTO_RDMA_WRITE + (int)(id % 2), id - depth, 100);
+			expect_done(&client, operation, id - depth, 100);
 		if (id < count)
-			post(&client, DAT_DTO_RDMA_WRITE + (int)(id % 2), id, 100);
+			post(&client, operation, id, 100);
 	}
 	expect_no_event(client.request_evd);
 }

@@ -165,6 +165,27 @@ WINDOW_TEST(a_bind_waits_behind_a_send_that_has_no_receive)
 	expect_access(&client, window.remote);
 }
 
+/* The LMR is let go with the key, and the server has not yet looked at its request EVD. */
+WINDOW_TEST(freeing_it_ends_the_key_of_a_queued_bind)
+{
+	const struct region region = private_region(KIB);
+
+	connect_sides(&client, &server);
+	/* It has no receive, so it holds up the read, which holds up the fenced bind. */
+	post(&server, DAT_DTO_SEND, 1, 8);
+	post(&server, DAT_DTO_RDMA_READ, 2, 8);
+	assert_ok(try_bind(&window, &region, 0, KIB, REMOTE_RIGHTS,
+			   DAT_COMPLETION_BARRIER_FENCE_FLAG));
+	assert_ok(dat_rmr_free(window.rmr));
+	post(&client, DAT_DTO_RECEIVE, 1, 8);
+	expect_done(&client, DAT_DTO_RECEIVE, 1, 8);
+	eventually(dat_lmr_free(region.lmr) == DAT_SUCCESS);
+	expect_done(&server, DAT_DTO_SEND, 1, 8);
+	expect_done(&server, DAT_DTO_RDMA_READ, 2, 8);
+	expect_bind(&window, DAT_RMR_BIND_SUCCESS);
+	expect_no_access(&client, DAT_DTO_RDMA_WRITE, window.remote);
+}
+
 WINDOW_TEST(a_bind_is_flushed)
 {
 	const struct region region = private_region(KIB);

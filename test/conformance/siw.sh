@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # The conformance suite on the CMA provider over iWARP, in a guest of its own. SIW_MODULE names a
 # siw.ko for that guest's kernel.
+source test/conformance/functions.sh
 
 if (($# == 0)); then
 	module=$(realpath -e "$SIW_MODULE") || exit
@@ -17,4 +18,5 @@ export TEST_SILENT_ADDRESS=192.0.2.99
 export DAT_OVERRIDE=$TMPDIR/dat.conf
 echo "iwarp u2.0 nonthreadsafe default libdaplofa.so.2 dapl.2.0 \"$TEST_NETDEV 0\" \"\"" \
 	>"$DAT_OVERRIDE"
-exec "$BUILD/test/conformance" iwarp
+any_device=true conform iwarp CMA
+tap_done

@@ -121,14 +121,62 @@ TEST(bad_arguments_are_refused)
 	assert_error(try_post(&server, DAT_DTO_RECEIVE, 0, 8, 0), DAT_INVALID_HANDLE);
 }
 
+static DAT_SRQ_HANDLE use_srq(void)
+{
+	DAT_SRQ_HANDLE srq = new_srq(&server, 4);
+	DAT_LMR_TRIPLET buffer = local_part(&server.memory, 0, 8);
+
+	assert_ok(dat_ep_create_with_srq(server.ia, server.pz, server.recv_evd, server.request_evd,
+					 server.connect_evd, srq, NULL, &server.ep));
+	for (uint64_t id = 0; id < 4; id++)
+		assert_ok(dat_srq_post_recv(srq, 1, &buffer, cookie(id)));
+	return srq;
+}
+
+static bool has_high_watermarks_on_an_srq(void)
+{
+	return provider_attr.srq_watermarks_supported == 0x111;
+}
+
 TEST(an_srq_has_only_what_the_attributes_claim)
 {
-	assert_int_equal(provider_attr.srq_watermarks_supported, 0x001);
-	assert_ok(dat_ep_create_with_srq(server.ia, server.pz, server.recv_evd, server.request_evd,
-					 server.connect_evd, new_srq(&server, 4), NULL,
-					 &server.ep));
-	assert_int_equal(held(), DAT_VALUE_UNKNOWN);
-	assert_error(dat_ep_set_watermark(server.ep, 1, NONE), DAT_MODEL_NOT_SUPPORTED);
-	assert_error(dat_ep_set_watermark(server.ep, NONE, 1), DAT_MODEL_NOT_SUPPORTED);
+	const bool claimed = has_high_watermarks_on_an_srq();
+	const DAT_RETURN expected = claimed ? DAT_SUCCESS : DAT_MODEL_NOT_SUPPORTED;
+	DAT_COUNT allocated;
+
+	assert_true(claimed || provider_attr.srq_watermarks_supported == 0x001);
+	use_srq();
+	assert_error(dat_ep_recv_query(server.ep, &allocated, NULL), expected);
+	assert_int_equal(allocated, claimed ? 0 : DAT_VALUE_UNKNOWN);
+	assert_error(dat_ep_set_watermark(server.ep, 1, NONE), expected);
+	assert_error(dat_ep_set_watermark(server.ep, NONE, 1), expected);
 	assert_ok(dat_ep_set_watermark(server.ep, NONE, NONE));
+}
+
+TEST(an_ep_on_an_srq_holds_one_receive_while_a_message_lands)
+{
+	skip_unless(has_high_watermarks_on_an_srq(), "the attributes claim only the low watermark");
+
+	DAT_SRQ_HANDLE srq = use_srq();
+
+	assert_ok(dat_ep_set_watermark(server.ep, 0, 1));
+	connect_sides(&client, &server);
+	assert_ok(dat_srq_set_lw(srq, 2));
+	expect_no_event(server.async_evd);
+	send_message(0);
+	expect_one_warning();
+	send_message(1);
+	expect_no_event(server.async_evd);
+	assert_int_equal(held(), 0);
+
+	/* The low watermark is unaffected. */
+	assert_ok(dat_ep_set_watermark(server.ep, 1, 1));
+	send_message(2);
+	assert_ptr_equal(next_event(server.async_evd).event_data.asynch_error_event_data.dat_handle,
+			 srq);
+
+	assert_ok(dat_ep_set_watermark(server.ep, NONE, 0));
+	expect_no_event(server.connect_evd);
+	post(&client, DAT_DTO_SEND, 3, 8);
+	expect_connection(&server, DAT_CONNECTION_EVENT_BROKEN);
 }
