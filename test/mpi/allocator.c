@@ -20,7 +20,8 @@ TEST(memory_is_registered_and_freed_while_the_provider_waits_for_the_allocator)
 	listen_on(&server);
 	lock_allocator();
 	status = try_connect(&client, server.qualifier, DAT_TIMEOUT_INFINITE, 0, NULL);
-	for (const uint64_t began = now(); !allocator_waiters && now() - began < DEADLINE;)
+	for (const uint64_t began = now();
+	     !allocator_waiters && now() - began < (uint64_t)DEADLINE;)
 		sleep_for(MILLISECONDS);
 	waited = allocator_waiters;
 	status = status ?: dat_lmr_free(cached.lmr);

@@ -50,7 +50,8 @@ static void leave(__attribute__((unused)) const int *scope)
 		static __typeof__(name) *real; \
 		const int scope __attribute__((cleanup(leave), unused)) = 0; \
 		enter(); \
-		real = real ?: dlsym(RTLD_NEXT, #name); \
+		if (!real) \
+			real = dlsym(RTLD_NEXT, #name); \
 		return real arguments; \
 	}
 
