@@ -121,9 +121,10 @@ bool dapl_cq_restock(struct dapl_cq *cq)
 		cq->next = cq->stock.entries;
 		cq->end = cq->next + count;
 	}
-	soft_unlock(nic);
 	if (unlikely(should_yield))
-		sched_yield();
+		soft_unlock_and_yield(nic);
+	else
+		soft_unlock(nic);
 	return count;
 }
 

@@ -27,7 +27,8 @@ struct dapl_nic {
 	struct soft_qp_list hot;
 	uint32_t hot_cost;
 	bool consumer_drives;
-	uint32_t idle_passes, passes_until_look;
+	uint32_t idleness, passes_until_look;
+	atomic_uint spin_limit; /* the idleness at which a consumer yields: see yield.c */
 	/* The tick uses these without the lock. They are hints, and order nothing. */
 	atomic_uint passes, passes_per_look;
 	atomic_bool look_is_due;

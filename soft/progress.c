@@ -22,8 +22,6 @@ enum {
 	TICK_MS = 1,
 	LOOKS_PER_TICK = 256,
 	MAX_PASSES_PER_LOOK = 256,
-	/* Lets a peer that shares this CPU run. */
-	IDLE_PASSES_PER_YIELD = 2048,
 	/* About what a sleep and a wake-up cost. */
 	SPIN_US = 20,
 	GLANCES = 128,
@@ -267,8 +265,8 @@ DAPL_HOT bool soft_consumer_pass(struct dapl_nic *nic)
 	atomic_store_explicit(&nic->passes,
 			      atomic_load_explicit(&nic->passes, memory_order_relaxed) + 1,
 			      memory_order_relaxed);
-	nic->idle_passes = pass(nic, true) ? 0 : nic->idle_passes + 1;
-	return nic->idle_passes % IDLE_PASSES_PER_YIELD == IDLE_PASSES_PER_YIELD - 1;
+	nic->idleness = pass(nic, true) ? 0 : nic->idleness + (nic->hot_cost | 1);
+	return nic->idleness > atomic_load_explicit(&nic->spin_limit, memory_order_relaxed);
 }
 
 void soft_resume(struct dapl_qp *qp)

@@ -11,6 +11,8 @@ void soft_progress_stop(struct dapl_nic *nic);
 
 /* Serves every connection once. True if the caller has found nothing for a long while. */
 bool soft_consumer_pass(struct dapl_nic *nic);
+/* What a polling caller does then. */
+void soft_unlock_and_yield(struct dapl_nic *nic);
 /* With no lock held. True if the epoll set will be ready whenever there is work. */
 bool soft_prepare_to_sleep(struct dapl_nic *nic);
 
