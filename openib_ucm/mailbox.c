@@ -201,8 +201,9 @@ static int create_queues(struct ucm_mailbox *mailbox)
 	const uint32_t depth = mailbox->depth;
 
 	mailbox->channel = ibv_create_comp_channel(context);
-	if (mailbox->channel)
-		mailbox->cq = ibv_create_cq(context, (int)(2 * depth), NULL, mailbox->channel, 0);
+	if (!mailbox->channel)
+		return errno;
+	mailbox->cq = ibv_create_cq(context, (int)(2 * depth), NULL, mailbox->channel, 0);
 	if (!mailbox->cq)
 		return errno;
 

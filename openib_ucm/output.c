@@ -129,8 +129,8 @@ static void ask_again(struct dapl_timer *timer)
 		ucm_give_up(ucm);
 		return;
 	}
-	/* A full queue is not the peer's fault, unless nothing will ever empty it. */
-	if (!is_held_up || !ucm->peer->handle || ucm->cm->mailbox.broken)
+	/* Waiting for room or a route is not the peer's fault, but must come to an end. */
+	if (!is_held_up || ucm->cm->mailbox.broken)
 		ucm->unanswered++;
 	if (!is_held_up) {
 		ucm->retries++;

@@ -12,8 +12,13 @@ struct spy spy;
 
 struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
+	struct ibv_qp *qp;
+
 	spy.max_inline = qp_init_attr->cap.max_inline_data;
-	return REAL(ibv_create_qp)(pd, qp_init_attr);
+	qp = REAL(ibv_create_qp)(pd, qp_init_attr);
+	if (qp_init_attr->qp_type == IBV_QPT_UD)
+		spy.datagram_qp = qp;
+	return qp;
 }
 
 int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)

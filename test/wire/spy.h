@@ -8,6 +8,7 @@
 struct spy {
 	/* Of the latest QP that was created. */
 	uint32_t max_inline;
+	struct ibv_qp *datagram_qp; /* the latest */
 	/* Of the latest transitions to these states. */
 	struct ibv_qp_attr init, rtr, rts;
 	int address_timeout_ms, route_timeout_ms;

@@ -3,7 +3,7 @@
 # Each provider against a peer that speaks its protocol without DAT. Each run prints its own plan.
 
 status=0
-for ia in scm cma; do
+for ia in scm cma ucm; do
 	"$BUILD/test/wire-$ia" $ia || status=1
 done
 exit $status

@@ -6,50 +6,13 @@
 #ifndef TEST_WIRE_SOCKET_PEER_H
 #define TEST_WIRE_SOCKET_PEER_H
 
-#include "test/wire/peer.h"
-#include "test/wire/spy.h"
+#include "test/wire/port.h"
 
-#define HEADER_SIZE 148
 #define OLD_HEADER_SIZE 150
-#define MAX_DATA 68
 #define PORT_OFFSET 1000
-
-/* Where the fields are. Numbers are big-endian. */
-enum offset {
-	AT_VERSION = 0,
-	AT_OP = 2,
-	AT_DATA_SIZE = 16,
-	AT_READ_DEPTH = 28,
-	AT_MTU = 32,
-	AT_LID = 38,
-	AT_QPN = 40,
-	AT_GID = 44,
-	AT_QP_TYPE = 63,
-	AT_SOCKET_ADDRESS = 64,
-	AT_GID_OFFER = 128,
-};
-
-enum op {
-	REQ = 1,
-	REP,
-	REJ_USER,
-	REJ_CM,
-	RTU
-};
 
 #define RTU_BYTES "\x00\x09\x00\x05"
 #define DISCONNECT_BYTES "\x00\x00\xde\xad"
-
-#define LONGEST_DATA "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-*/=?"
-
-struct message {
-	uint8_t bytes[256];
-	size_t size;
-};
-
-void put16(struct message *message, enum offset at, unsigned int value);
-/* The MTU of the port, which the provider offers unless told otherwise. */
-enum ibv_mtu port_mtu(void);
 
 /* Sockets are closed when the test ends. */
 int dial(DAT_CONN_QUAL qualifier);
