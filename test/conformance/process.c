@@ -235,8 +235,20 @@ TEST(peer, .child_only = true)
 	exit(EXIT_SUCCESS);
 }
 
+/* A request to a dead peer then fails in 4 s. Settings are read when the first IA opens. */
+static void reopen_with_short_ack_timer(void)
+{
+	close_sides();
+	setenv("DAPL_ACK_TIMER", "17", true);
+	open_sides();
+	unsetenv("DAPL_ACK_TIMER");
+}
+
 static void connect_peer_process(void)
 {
+	if (is_provider("UCM"))
+		reopen_with_short_ack_timer();
+
 	const size_t size = server.memory.size;
 	DAT_LMR_TRIPLET local = local_part(&server.memory, 0, size);
 	DAT_RMR_TRIPLET remote;
@@ -262,9 +274,6 @@ static void connect_peer_process(void)
 	post(&server, DAT_DTO_RECEIVE, 3, 8);
 }
 
-/* A request to a dead peer then fails in 2 s. */
-#define SHORT_ACK_TIMER "DAPL_ACK_TIMER=16"
-
 static void expect_peer_gone(void)
 {
 	/* Nothing of UCM's outlives a process, so only a request can show that it is dead. */
@@ -276,14 +285,14 @@ static void expect_peer_gone(void)
 	connect_sides(&client, &server);
 }
 
-TEST(a_killed_peer_ends_the_connection, .settings = SHORT_ACK_TIMER)
+TEST(a_killed_peer_ends_the_connection)
 {
 	connect_peer_process();
 	kill_child();
 	expect_peer_gone();
 }
 
-TEST(a_peer_may_exit_with_everything_open, .settings = SHORT_ACK_TIMER)
+TEST(a_peer_may_exit_with_everything_open)
 {
 	connect_peer_process();
 	post(&server, DAT_DTO_SEND, 4, 8);
