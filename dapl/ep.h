@@ -28,6 +28,7 @@ struct dapl_watermarks {
 	uint32_t soft, hard;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each queue has its own cache line. */
 struct dapl_ep {
 	struct dapl_object object;
 	/* Null without a PZ, and once disconnected. Changing it needs both queue locks too. */

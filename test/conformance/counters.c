@@ -310,9 +310,10 @@ static void exhaust_retries(void)
 
 TEST(the_ports_counters_run_from_the_start_to_the_stop, .settings = "DAPL_RNR_RETRY=0")
 {
-	skip_unless(is_soft_roce() &&
-			    strcmp(named_attribute(&provider_attr, "DAT_IB_PROVIDER_NAME"), "CMA"),
-		    "it needs a port of its own, and a provider that takes DAPL_RNR_RETRY");
+	skip_unless(
+		is_soft_roce() &&
+			strcmp(named_attribute(&provider_attr, "DAT_IB_PROVIDER_NAME"), "CMA") != 0,
+		"it needs a port of its own, and a provider that takes DAPL_RNR_RETRY");
 	exhaust_retries();
 	assert_ok(dat_ib_start_counter(client.ia, DCNT_IA_DIAG));
 	assert_int_equal(count_of(client.ia, DCNT_IA_DIAG_ERR_SQ_RREE), 0);

@@ -22,8 +22,8 @@ tap_equal "each function has one row" \
 	"$({ declared && cut -d ' ' -f 1 "$BUILD/test/macros"; } | sort)" \
 	"$({ cells Software && cells For; } | cut -d ' ' -f 1 | sort)"
 tap_equal "libdat2 exports those that are not macros or inline, and no others" "$(declared extern)" \
-	"$(nm -D --defined-only --without-symbol-versions "$BUILD/lib/libdat2.so.2" |
-		awk '$2 == "T" { print $3 }' | sort)"
+	"$(nm -D --defined-only --with-symbol-versions "$BUILD/lib/libdat2.so.2" |
+		awk -F '[ @]' '$2 == "T" && !/PRIVATE/ { print $3 }' | sort)"
 
 tap_check "a function that is never called is noticed" notices 'dat_pz_free was never' ''
 tap_check "a wrong yes is noticed" notices 'dat_pz_free is listed' 'dat_pz_free no'
