@@ -110,24 +110,28 @@ static void compare_provider(const DAT_PROVIDER_ATTR *to, const struct dat1_prov
 	       num_provider_specific_attr, provider_specific_attr);
 }
 
+/* Two of the parameters have the names of the fixture's globals. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 DAT_RETURN dat_ia_query(DAT_IA_HANDLE ia, DAT_EVD_HANDLE *async_evd, DAT_IA_ATTR_MASK ia_mask,
-			DAT_IA_ATTR *adapter, DAT_PROVIDER_ATTR_MASK provider_mask,
-			DAT_PROVIDER_ATTR *provider)
+			DAT_IA_ATTR *ia_attr, DAT_PROVIDER_ATTR_MASK provider_mask,
+			DAT_PROVIDER_ATTR *provider_attr)
 {
 	GUARDED(struct dat1_ia_attr, old_adapter);
 	GUARDED(struct dat1_provider_attr, old_provider);
 	return_if_error(CHECKED(
 		old_adapter, OLD(ia, async_evd, old_mask(ia_mask, DAT_IA_FIELD_IA_ZB_SUPPORTED, 3),
-				 adapter ? old_adapter : NULL, old_mask(provider_mask, 1 << 24, 5),
-				 provider ? old_provider : NULL)));
-	return_if_error(
-		CHECKED(old_provider, NEW(ia, NULL, ia_mask, adapter, provider_mask, provider)));
-	if (ia_mask && adapter)
-		compare_adapter(adapter, old_adapter);
-	if (provider_mask && provider)
-		compare_provider(provider, old_provider);
+				 ia_attr ? old_adapter : NULL, old_mask(provider_mask, 1 << 24, 5),
+				 provider_attr ? old_provider : NULL)));
+	return_if_error(CHECKED(old_provider,
+				NEW(ia, NULL, ia_mask, ia_attr, provider_mask, provider_attr)));
+	if (ia_mask && ia_attr)
+		compare_adapter(ia_attr, old_adapter);
+	if (provider_mask && provider_attr)
+		compare_provider(provider_attr, old_provider);
 	return DAT_SUCCESS;
 }
+#pragma GCC diagnostic pop
 
 /* A query of `handle` into `param` through both libraries, as `from` and `to`. */
 #define QUERY(type, handle, mask, param) \
