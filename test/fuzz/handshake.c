@@ -41,7 +41,7 @@ enum {
 };
 
 static struct dapl_ia ia = { .device = &device };
-static struct dapl_ep ep;
+static struct dapl_ep own_ep;
 static struct dapl_connection *current;
 static enum phase phase, furthest;
 static struct seed from_peer, to_peer;
@@ -64,9 +64,9 @@ static void check_private_data(struct dapl_private_data data)
 
 static void release(void)
 {
-	if (ep.qp)
-		manager_retire_qp(ep.qp);
-	ep.qp = NULL;
+	if (own_ep.qp)
+		manager_retire_qp(own_ep.qp);
+	own_ep.qp = NULL;
 	if (current)
 		dapl_cm_release(current);
 	current = NULL;
@@ -91,7 +91,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	CHECK(connection == current && (phase == CONNECTING || phase == ACCEPTED));
 	check_private_data(data);
 	enter(ESTABLISHED);
-	if (dapl_ep_is_for_datagrams(&ep))
+	if (dapl_ep_is_for_datagrams(&own_ep))
 		release();
 }
 
@@ -110,7 +110,7 @@ void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER 
 	release();
 }
 
-void dapl_ep_faulted(DAPL_UNUSED struct dapl_ep *faulted)
+void dapl_ep_faulted(DAPL_UNUSED struct dapl_ep *ep)
 {
 	CHECK(phase == ESTABLISHED);
 	release();
@@ -137,11 +137,11 @@ static struct dapl_private_data take_data(struct input *input, uint32_t limit)
 static void answer(bool accepts, struct dapl_private_data data)
 {
 	if (phase != REQUESTED ||
-	    (accepts && current->for_datagrams != dapl_ep_is_for_datagrams(&ep)))
+	    (accepts && current->for_datagrams != dapl_ep_is_for_datagrams(&own_ep)))
 		return;
 	to_peer.size = 0;
 	if (accepts) {
-		current->ep = &ep;
+		current->ep = &own_ep;
 		enter(ACCEPTED);
 		if (!dapl_cm_accept(current, data)) {
 			release();
@@ -189,8 +189,8 @@ static void settle(void)
 static void start_connecting(struct dapl_private_data data)
 {
 	enter(CONNECTING);
-	CHECK(!dapl_cm_connect(&ep, &device.address, QUALIFIER, data, &current));
-	current->ep = &ep;
+	CHECK(!dapl_cm_connect(&own_ep, &device.address, QUALIFIER, data, &current));
+	current->ep = &own_ep;
 	settle();
 	/* One manager dials from a timer. */
 	if (!to_peer.size && device_expire_timer())
@@ -204,8 +204,8 @@ void fuzz_run(struct input input)
 	struct dapl_listener *listener = NULL;
 
 	from_peer.size = to_peer.size = 0;
-	ep = (struct dapl_ep){ .object.ia = &ia };
-	manager_begin(&ep, role & VARIANT);
+	own_ep = (struct dapl_ep){ .object.ia = &ia };
+	manager_begin(&own_ep, role & VARIANT);
 	if (!(role & PASSIVE)) {
 		start_connecting(take_data(&input, dapl_manager.connect_data));
 	} else {

@@ -14,12 +14,14 @@ enum {
 };
 
 static struct ibv_qp mailbox_qp = { .qp_num = 0x45 };
-static struct ibv_ah handle;
+static struct ibv_ah own_handle;
 static void *sends[MAILBOX_DEPTH];
 static struct seed output;
 
-void manager_begin(struct dapl_ep *ep, bool on_roce)
+void manager_begin(struct dapl_ep *ep, bool variant)
 {
+	const bool on_roce = variant;
+
 	verbs_port_begin(ep, false);
 	device.nic->port_attributes.state = IBV_PORT_ACTIVE;
 	device.nic->port_attributes.link_layer =
@@ -38,7 +40,7 @@ static void resolve(struct dapl_cm *cm, struct ucm_peer *peer)
 	TAILQ_REMOVE(&cm->resolver.queue, peer, link);
 	peer->users++;
 	peer->resolving = false;
-	peer->handle = be32toh(peer->address.ib.qp_number) % 2 ? &handle : NULL;
+	peer->handle = be32toh(peer->address.ib.qp_number) % 2 ? &own_handle : NULL;
 	ucm_peer_resolved(cm, peer, peer->handle ? 0 : ETIMEDOUT);
 	ucm_peer_put(cm, peer);
 }
@@ -112,12 +114,12 @@ bool ucm_mailbox_has_room(const struct ucm_mailbox *mailbox)
 }
 
 void ucm_mailbox_send(struct ucm_mailbox *mailbox, const struct ucm_message *message,
-		      struct ibv_ah *route, uint32_t qp_number, void *context)
+		      struct ibv_ah *handle, uint32_t qp_number, void *context)
 {
 	const size_t size = sizeof(message->header) + be16toh(message->header.private_data_size);
 	struct ucm_message decoded;
 
-	CHECK(ucm_mailbox_has_room(mailbox) && route == &handle && qp_number < 1 << 24);
+	CHECK(ucm_mailbox_has_room(mailbox) && handle == &own_handle && qp_number < 1 << 24);
 	CHECK(ucm_decode(message, size, &decoded));
 	sends[mailbox->sends++] = context;
 	if (size <= sizeof(output.bytes) - output.size)
@@ -126,7 +128,7 @@ void ucm_mailbox_send(struct ucm_mailbox *mailbox, const struct ucm_message *mes
 
 /* What is left needs a device, or a thread. */
 
-DAT_RETURN verbs_port_open(DAPL_UNUSED struct dapl_device *opened, DAPL_UNUSED const char *name,
+DAT_RETURN verbs_port_open(DAPL_UNUSED struct dapl_device *device, DAPL_UNUSED const char *name,
 			   DAPL_UNUSED unsigned long port, DAPL_UNUSED uint32_t default_inline)
 {
 	return DAT_SUCCESS;

@@ -24,7 +24,6 @@ static void check_result(const struct post *post)
 /* The peer may yet execute a request that has failed here, so that one keeps its remote buffer. */
 static void succeed(struct post *post)
 {
-	CHECK_ON(post->life, !post->life->requests.failed);
 	check_result(post);
 	post->succeeded = true;
 	if (post->remote && (post->kind != WRITE_WITH_IMMEDIATE || post->received))
@@ -37,7 +36,7 @@ static void succeed(struct post *post)
 static void pass_suppressed(struct life *life, const struct post *until)
 {
 	for (struct post *post; (post = TAILQ_FIRST(&life->requests.posts)) != until;) {
-		CHECK_ON(life, post->suppressed);
+		CHECK_ON(life, post->suppressed && !life->requests.failed);
 		succeed(post);
 	}
 }
