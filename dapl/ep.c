@@ -27,8 +27,10 @@ DAT_RETURN dapl_ep_state_error(const struct dapl_ep *ep)
 		[DAT_EP_STATE_DISCONNECTED] = DAT_INVALID_STATE_EP_DISCONNECTED,
 		[DAT_EP_STATE_COMPLETION_PENDING] = DAT_INVALID_STATE_EP_COMPLPENDING,
 	};
+	/* GCC makes a plain load of an atomic enumeration that is used as a subscript. */
+	const DAT_EP_STATE state = atomic_load(&ep->state);
 
-	return DAPL_BAD_STATE(subtypes[ep->state]);
+	return DAPL_BAD_STATE(subtypes[state]);
 }
 
 /* A null handle is a valid choice. */
