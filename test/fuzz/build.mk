@@ -19,7 +19,8 @@ FUZZ_ENGINE := $(FUZZ_DEVICE) test/fuzz/soft_qp soft/* soft/iwarp/* soft/shm/*
 FUZZ_VERBS := $(FUZZ_DEVICE) test/fuzz/verbs_port openib_common/gid openib_common/message
 FUZZ_STREAM := test/fuzz/handshake test/fuzz/stream
 
-$(FUZZ)/bin/conf: $(call fuzz_objects,test/fuzz/file dat/conf dat/conf_entry dat/conf_record)
+$(FUZZ)/bin/conf: $(call fuzz_objects,test/fuzz/file) \
+	$(patsubst $(BUILD)/%,$(FUZZ)/%,$(filter-out %/conf_search.o,$(DAT_CONF_OBJECTS)))
 $(FUZZ)/bin/dapltest: $(call fuzz_objects,test/fuzz/file \
 	$(addprefix dapltest/,command options script values wire))
 $(FUZZ)/bin/conf $(FUZZ)/bin/dapltest: private WRAPPED := fopen fread

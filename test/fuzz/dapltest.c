@@ -174,8 +174,8 @@ void fuzz_prepare(void)
 		"-T T -s h -D a -i 9 -t 2 -w 3 -V -r client SR 8 2 -f server SR 4 -f client RW",
 		"-T P -s h -m p -p 4 -R LL -n 7 --cpu 1 RR 64 2",
 		"-T Q -s h --json --timeout 1.5 -d",
-		"--sweep --sizes 8:4K,1M --measure latency --operations read,send --idle 3 --time "
-		"1",
+		"--sweep --sizes 8:4K,1M --idle 3 --time 1",
+		"-T B --measure latency --operations read,send",
 		"-T L -w 2 -m 5 limit_ep",
 		"-T F -f hwconn -v 1",
 	};
