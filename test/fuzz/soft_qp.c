@@ -47,3 +47,8 @@ void dapl_srq_ran_low(struct dapl_srq *srq)
 {
 	CHECK(srq && "there is no shared queue");
 }
+
+void dapl_ep_took_shared_receive(DAPL_UNUSED struct dapl_ep *ep)
+{
+	CHECK(!"there is no shared queue");
+}
