@@ -29,7 +29,9 @@ DAPL_INLINE bool soft_copy(const struct dapl_nic *nic, void *to, const void *fro
 {
 	if (unlikely(nic->careful))
 		return soft_copy_carefully(nic, to, from, size);
-	memcpy(to, from, size);
+	/* An empty read is not checked, so its address may be null. */
+	if (size)
+		memcpy(to, from, size);
 	return true;
 }
 
