@@ -90,49 +90,23 @@ static void exchange(int size, int distance)
 	free(in);
 }
 
-static void greet(int peer)
-{
-	int heard;
-
-	MPI_Sendrecv(&rank, 1, MPI_INT, peer, 0, &heard, 1, MPI_INT, peer, 0, MPI_COMM_WORLD,
-		     MPI_STATUS_IGNORE);
-	require(heard == peer);
-}
-
-/* A barrier on rank 0's connections alone, which only rank 0 opens. */
-static void roll_call(void)
-{
-	for (int step = 0; step < 3; step++)
-		for (int peer = rank ? 0 : 1; peer < (rank ? 1 : ranks); peer++)
-			if ((rank == 0) == (step != 1))
-				MPI_Send(NULL, 0, MPI_BYTE, peer, 2, MPI_COMM_WORLD);
-			else
-				MPI_Recv(NULL, 0, MPI_BYTE, peer, 2, MPI_COMM_WORLD,
-					 MPI_STATUS_IGNORE);
-}
-
-/*
- * First messages cross, and so do connects that are made on demand. A rank has one partner at a
- * time, because MVAPICH2 loses a rejection that arrives while it is accepting a third rank.
- */
-static void introductions(void)
-{
-	if (rank < 2)
-		greet(1 - rank);
-	for (int round = 0; round < ranks; round++) {
-		const int partner = (round + ranks - rank) % ranks;
-
-		roll_call();
-		if (partner != rank)
-			greet(partner);
-	}
-	roll_call();
-}
-
 static void point_to_point(int largest)
 {
 	int turn = 0;
 
+	/* First messages cross with two neighbours at once, and so do on-demand connects. */
+	for (int distance = 1; distance < ranks; distance++) {
+		MPI_Request requests[2];
+		int heard[2];
+
+		MPI_Isend(&rank, 1, MPI_INT, neighbour(distance), 0, MPI_COMM_WORLD, &requests[0]);
+		MPI_Isend(&rank, 1, MPI_INT, neighbour(-distance), 0, MPI_COMM_WORLD, &requests[1]);
+		for (int i = 0; i < 2; i++)
+			MPI_Recv(&heard[i], 1, MPI_INT, neighbour(i ? distance : -distance), 0,
+				 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+		MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+		require(heard[0] == neighbour(-distance) && heard[1] == neighbour(distance));
+	}
 	for (int power = 1; power < largest; power *= 2)
 		for (int size = power - 1; size <= power + 1; size++)
 			exchange(size, 1 + turn++ % (ranks - 1));
@@ -173,8 +147,7 @@ static void send_flood(int messages)
 		fill(out, flood_size(i), i + rank);
 		MPI_Isend(out, flood_size(i), MPI_BYTE, 0, 1, MPI_COMM_WORLD, &requests[slot]);
 		if (slot == FLOOD_WINDOW - 1 || i == messages - 1)
-			/* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the
-			 * count */
+			/* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): miscounts */
 			MPI_Waitall(slot + 1, requests, MPI_STATUSES_IGNORE);
 	}
 	free(bytes);
@@ -316,7 +289,6 @@ int main(int argc, char **argv)
 	MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 	require(ranks > 1);
 	check_libraries(argv[1]);
-	introductions();
 	point_to_point(largest);
 	unusual_memory();
 	flood((int)strtol(argv[3], NULL, 10));
