@@ -136,6 +136,7 @@ DAT_RETURN dapl_cr_accept(DAT_CR_HANDLE handle, DAT_EP_HANDLE ep_handle, DAT_COU
 		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_CR);
 	if (!dapl_private_data_is_valid(size, bytes, dapl_manager.accept_data))
 		return DAPL_BAD_ARGUMENT(3);
+	dapl_ep_reset_if_stranded(ep_handle);
 
 	DAPL_DEVICE_GUARD(dapl_device_of(&cr->object));
 	struct dapl_ep *const ep =

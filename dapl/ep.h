@@ -58,6 +58,9 @@ struct dapl_ep {
 	/* Set by whoever polls a failed or flushed transfer, who cannot take the mutex there. */
 	atomic_bool failed, flushed;
 	struct dapl_task failure_task;
+	/* Who connected, and whether another thread has taken the rejection that ended that. */
+	pthread_t connector, rejection_taker;
+	bool rejection_strayed;
 
 	/* These outlive the connection, because the consumer holds pointers to them. */
 	union dapl_address peer;
@@ -140,6 +143,10 @@ void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool ac
 /* Under an EVD's lock. The reactor breaks the connection, unless settling does so first. */
 void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status);
 void dapl_ep_settle_failure(DAT_HANDLE handle);
+/* Takes the mutex. The calling thread has dequeued the EP's PEER_REJECTED. */
+void dapl_ep_note_rejection_taken(DAT_HANDLE handle);
+/* Takes the mutex. Resets an EP whose rejection this thread took from the one that connected. */
+void dapl_ep_reset_if_stranded(DAT_HANDLE handle);
 /* False if the consumer's private data is missing or over the limit, which is logged. */
 bool dapl_private_data_is_valid(DAT_COUNT size, const void *bytes, uint32_t limit);
 

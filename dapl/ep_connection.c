@@ -72,6 +72,7 @@ static void post_event(struct dapl_ep *ep, DAT_EVENT_NUMBER number, uint32_t siz
 
 	dapl_log(DAPL_LOG_EP, "EP %p to %s: connection event %#x", (void *)ep,
 		 dapl_address_text(&ep->peer).text, number);
+	ep->rejection_strayed = false;
 	dapl_evd_post(ep->config.connect_evd, &event);
 }
 
@@ -190,6 +191,39 @@ DAPL_COLD void dapl_ep_settle_failure(DAT_HANDLE handle)
 	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
 
 	break_if_failed(&ep->failure_task);
+}
+
+DAPL_COLD void dapl_ep_note_rejection_taken(DAT_HANDLE handle)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (!ep)
+		return;
+
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+
+	ep->rejection_taker = pthread_self();
+	ep->rejection_strayed = !pthread_equal(ep->rejection_taker, ep->connector);
+}
+
+static bool is_stranded(struct dapl_ep *ep)
+{
+	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
+
+	return ep->state == DAT_EP_STATE_DISCONNECTED && ep->rejection_strayed &&
+	       pthread_equal(ep->rejection_taker, pthread_self());
+}
+
+/*
+ * While MVAPICH2's accepting thread serves a third rank, it throws away the rejection of a crossed
+ * connect. It then waits for ever for the connecting thread to see that event and reset the EP.
+ */
+void dapl_ep_reset_if_stranded(DAT_HANDLE handle)
+{
+	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
+
+	if (ep && is_stranded(ep))
+		dapl_ep_reset(ep);
 }
 
 void dapl_ep_faulted(struct dapl_ep *ep)
@@ -332,6 +366,7 @@ static DAT_RETURN start_connecting(struct dapl_ep *ep, const union dapl_address 
 	ep->connection->ep = ep;
 	ep->peer = *peer;
 	ep->remote_qualifier = qualifier;
+	ep->connector = pthread_self();
 	ep->state = DAT_EP_STATE_ACTIVE_CONNECTION_PENDING;
 	if (timeout != DAT_TIMEOUT_INFINITE)
 		dapl_reactor_start_timer(reactor_of(ep), &ep->timer, dapl_deadline(timeout));

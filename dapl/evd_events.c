@@ -137,6 +137,8 @@ void dapl_evd_follow_up(const DAT_EVENT *event)
 
 	if (unlikely(dapl_is_transfer_event(event) && dto->status > DAT_DTO_ERR_FLUSHED))
 		dapl_ep_settle_failure(dto->ep_handle);
+	else if (unlikely(event->event_number == DAT_CONNECTION_EVENT_PEER_REJECTED))
+		dapl_ep_note_rejection_taken(event->event_data.connect_event_data.ep_handle);
 }
 
 /* The codes for an empty EVD differ as DAPL 2.1.10's do. */

@@ -141,10 +141,46 @@ TEST(crossed_connects_resolve_on_the_same_ep)
 	eventually(polled_state(&server) != DAT_EP_STATE_ACTIVE_CONNECTION_PENDING);
 	assert_int_equal(polled_state(&server), DAT_EP_STATE_DISCONNECTED);
 	expect_connection(&server, DAT_CONNECTION_EVENT_PEER_REJECTED);
+	assert_code(dat_cr_accept(winner, server.ep, 0, NULL), DAT_INVALID_STATE);
 	assert_ok(dat_ep_reset(server.ep));
 	assert_int_equal(polled_state(&server), DAT_EP_STATE_UNCONNECTED);
 	establish(&client, &server, winner);
 	exchange(&client, &server);
+}
+
+static DAT_RETURN connect_to_client(struct task *task)
+{
+	(void)task;
+	return try_connect(&server, client.qualifier, DAT_TIMEOUT_INFINITE, 0, NULL);
+}
+
+static DAT_RETURN accept_on_server(struct task *task)
+{
+	return dat_cr_accept(task->argument, server.ep, 0, NULL);
+}
+
+/* MVAPICH2's accepting thread may take the event, which its connecting thread then never sees. */
+TEST(a_thread_that_took_anothers_rejection_may_accept_without_a_reset)
+{
+	DAT_CR_HANDLE winner = request_connection(&client, &server);
+
+	listen_on(&client);
+	assert_ok(finish_task(start_task((struct task){ .body = connect_to_client })));
+	assert_ok(dat_cr_reject(next_request(&client), 0, NULL));
+	eventually(polled_state(&server) == DAT_EP_STATE_DISCONNECTED);
+	assert_code(dat_cr_accept(winner, server.ep, 0, NULL), DAT_INVALID_STATE);
+	expect_connection(&server, DAT_CONNECTION_EVENT_PEER_REJECTED);
+	assert_code(finish_task(start_task(
+			    (struct task){ .body = accept_on_server, .argument = winner })),
+		    DAT_INVALID_STATE);
+	establish(&client, &server, winner);
+	exchange(&client, &server);
+
+	/* The leave ends with that attempt. */
+	disconnect_sides(&client, &server, DAT_CLOSE_GRACEFUL_FLAG);
+	assert_ok(dat_ep_reset(client.ep));
+	assert_code(dat_cr_accept(request_connection(&client, &server), server.ep, 0, NULL),
+		    DAT_INVALID_STATE);
 }
 
 /* A short handshake limit is for silent peers, and not for a consumer who is slow to look. */
