@@ -25,6 +25,8 @@ const struct dapl_setting dapl_setting_table[] = {
 	  INT32_MAX, 60000, "How long a listener waits for each step of a peer's handshake" },
 	{ "DAPL_DISCONNECT_TIMEOUT_MS", FIELD(disconnect_timeout_ms), DAPL_SETTING_NUMBER, 0,
 	  INT32_MAX, 10000, "How long a graceful disconnect waits when no request completes" },
+	{ "DAPL_PEER_TIMEOUT_S", FIELD(peer_timeout_s), DAPL_SETTING_NUMBER, 2, 65534, 120,
+	  "How long a host may be silent before its connections break (socket-CM, software)" },
 	{ "DAPL_WR_MAX", FIELD(max_queue_depth), DAPL_SETTING_NUMBER, 0, INT32_MAX, 0,
 	  "Lowers max_dto_per_ep; 0 leaves the device's limit" },
 	{ "DAPL_MAX_INLINE", FIELD(max_inline), DAPL_SETTING_NUMBER, 0, 65536, DAPL_UNSET,
@@ -40,7 +42,7 @@ const struct dapl_setting dapl_setting_table[] = {
 	{ "DAPL_ACK_TIMER", FIELD(ack_timer), DAPL_SETTING_NUMBER, 0, 31, 20,
 	  "Acknowledgement timeout, as n in 4.096 us * 2^n (socket-CM, UCM)" },
 	{ "DAPL_ACK_RETRY", FIELD(ack_retries), DAPL_SETTING_RETRIES, 0, 7, 7,
-	  "Retransmissions before a connection breaks (socket-CM, UCM)" },
+	  "Retransmissions before a connection breaks (verbs)" },
 	{ "DAPL_RNR_TIMER", FIELD(rnr_timer), DAPL_SETTING_NUMBER, 0, 31, 12,
 	  "InfiniBand code for the pause asked of a sender that finds no receive posted (verbs)" },
 	{ "DAPL_RNR_RETRY", FIELD(rnr_retries), DAPL_SETTING_RETRIES, 0, 7, 7,
@@ -88,6 +90,8 @@ const struct dapl_setting dapl_setting_table[] = {
 	  "A job with more ranks is large (UCM)" },
 	{ "DAPL_SOFT_LINK", FIELD(soft_link), DAPL_SETTING_LINK, 0, 0, DAPL_LINK_AUTO,
 	  "auto, shm or tcp: the only link to use; auto prefers shared memory (software)" },
+	{ "DAPL_SOFT_CAREFUL", FIELD(soft_careful), DAPL_SETTING_NUMBER, 0, 1, 0,
+	  "1 checks that memory is still mapped at every access, which is slow (software)" },
 	{},
 };
 

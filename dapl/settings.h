@@ -22,6 +22,7 @@ struct dapl_settings {
 	uint32_t log_destinations;
 	uint32_t handshake_timeout_ms;
 	uint32_t disconnect_timeout_ms;
+	uint32_t peer_timeout_s;
 	uint32_t max_queue_depth;
 	uint32_t max_inline;
 	uint32_t mtu;
@@ -53,6 +54,7 @@ struct dapl_settings {
 	uint32_t ranks;
 	uint32_t large_job;
 	uint32_t soft_link; /* enum dapl_soft_link */
+	uint32_t soft_careful;
 };
 
 enum dapl_setting_type {

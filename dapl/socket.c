@@ -5,15 +5,11 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include "dapl/device.h"
 #include "dapl/log.h"
 
-/* A silent host is given up after two minutes. */
 enum {
-	KEEPALIVE_IDLE_S = 60,
-	KEEPALIVE_INTERVAL_S = 10,
-	KEEPALIVE_PROBES = 6
-};
-enum {
+	KEEPALIVE_PROBES = 6,
 	PAUSE_MS = 100
 };
 
@@ -41,7 +37,7 @@ __attribute__((constructor)) static void prepare_for_fork(void)
 	pthread_atfork(NULL, NULL, close_sockets_in_child);
 }
 
-static int track(int fd)
+int dapl_close_after_fork(int fd)
 {
 	const unsigned int word = (unsigned int)fd / WORD_BITS;
 	unsigned int words = words_in_use;
@@ -54,6 +50,12 @@ static int track(int fd)
 	return fd;
 }
 
+void dapl_keep_after_fork(int fd)
+{
+	if (fd < MAX_TRACKED)
+		open_sockets[fd / WORD_BITS] &= ~(UINT32_C(1) << fd % WORD_BITS);
+}
+
 static void set_option(int fd, int level, int name, int value)
 {
 	setsockopt(fd, level, name, &value, sizeof(value));
@@ -61,15 +63,20 @@ static void set_option(int fd, int level, int name, int value)
 
 int dapl_socket_open(int family)
 {
-	return track(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+	return dapl_close_after_fork(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
-void dapl_socket_tune_tcp(int fd)
+void dapl_socket_tune_tcp(int fd, const struct dapl_settings *settings)
 {
+	const int timeout = (int)settings->peer_timeout_s, idle = timeout / 2;
+	const int interval = MAX(idle / KEEPALIVE_PROBES, 1);
+
 	set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-	set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
-	set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
-	set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, idle);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, interval);
+	set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, howmany(timeout - idle, interval));
+	/* No keepalive is sent while data is unacknowledged. */
+	set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, timeout * 1000);
 	set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
 	/* Lets a listener take this port while the closed connection lingers in TIME_WAIT. */
 	set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
@@ -77,8 +84,7 @@ void dapl_socket_tune_tcp(int fd)
 
 void dapl_socket_close(int fd)
 {
-	if (fd < MAX_TRACKED)
-		open_sockets[fd / WORD_BITS] &= ~(UINT32_C(1) << fd % WORD_BITS);
+	dapl_keep_after_fork(fd);
 	shutdown(fd, SHUT_RDWR);
 	close(fd);
 }
@@ -105,8 +111,8 @@ static void accept_some(struct dapl_watch *watch)
 	for (int i = 0; i < DAPL_REACTOR_BATCH; i++) {
 		union dapl_address peer = {};
 		socklen_t size = sizeof(peer);
-		const int fd =
-			track(accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+		const int fd = dapl_close_after_fork(
+			accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
 
 		if (fd >= 0) {
 			acceptor->starved = false;
@@ -117,6 +123,7 @@ static void accept_some(struct dapl_watch *watch)
 			if (!acceptor->starved)
 				dapl_log(DAPL_LOG_WARNING, "connection requests must wait: %m");
 			acceptor->starved = true;
+			acceptor->make_room(acceptor);
 			pause_accepting(acceptor);
 			return;
 		}
@@ -133,7 +140,9 @@ int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *ad
 		return errno;
 	/* Accepted sockets inherit the options. */
 	if (address->sa_family != AF_UNIX)
-		dapl_socket_tune_tcp(fd);
+		dapl_socket_tune_tcp(
+			fd,
+			&container_of(acceptor->reactor, struct dapl_device, reactor)->settings);
 	acceptor->watch = (struct dapl_watch){ .fd = fd, .ready = accept_some };
 	acceptor->pause = (struct dapl_timer){ .expired = resume_accepting };
 

@@ -5,12 +5,15 @@
 
 #include "dapl/address.h"
 #include "dapl/reactor.h"
+#include "dapl/settings.h"
 
 /* A listening socket that rides out a shortage of descriptors without spinning. */
 struct dapl_acceptor {
 	/* Takes over fd, which is non-blocking. Must not close the acceptor. */
 	void (*accepted)(struct dapl_acceptor *acceptor, int fd, const union dapl_address *peer);
-	struct dapl_reactor *reactor;
+	/* Descriptors are short: drops the callers for which dapl_is_loitering() is true. */
+	void (*make_room)(struct dapl_acceptor *acceptor);
+	struct dapl_reactor *reactor; /* a device's */
 	struct dapl_watch watch;
 	struct dapl_timer pause;
 	bool starved;
@@ -26,16 +29,35 @@ static inline uint64_t dapl_connect_pause(uint32_t tries_made)
 	return (5 * DAPL_MILLISECOND) << MIN(tries_made, (uint32_t)DAPL_CONNECT_TRIES);
 }
 
+/* An honest caller sends its request as soon as it has connected. */
+enum {
+	DAPL_LOITER_SECONDS = 2
+};
+
+/* For the timer that bounds a caller's wait for its request. */
+static inline bool dapl_is_loitering(const struct dapl_timer *timer,
+				     const struct dapl_settings *settings)
+{
+	const uint64_t arrival =
+		timer->deadline - settings->handshake_timeout_ms * DAPL_MILLISECOND;
+
+	return dapl_now() - arrival >= DAPL_LOITER_SECONDS * DAPL_SECOND;
+}
+
+/* A forked child closes the descriptor, until the second call. Sockets from here need neither. */
+int dapl_close_after_fork(int fd);
+void dapl_keep_after_fork(int fd);
+
 /* Non-blocking and close-on-exec. Returns -1 and sets errno on failure. */
 int dapl_socket_open(int family);
 
 /* No Nagle delay, and keepalives so that a dead host is noticed. */
-void dapl_socket_tune_tcp(int fd);
+void dapl_socket_tune_tcp(int fd, const struct dapl_settings *settings);
 
 /* The only way to close a socket that came from here. */
 void dapl_socket_close(int fd);
 
-/* The caller has set accepted and reactor. Returns 0 or an errno value. */
+/* The caller has set the two functions and reactor. Returns 0 or an errno value. */
 int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *address,
 		       socklen_t size);
 void dapl_acceptor_close(struct dapl_acceptor *acceptor);

@@ -162,7 +162,8 @@ DAT_RETURN dapl_cm_connect(struct dapl_ep *ep, const union dapl_address *peer,
 		.parameters = { .private_data = cma->private_data,
 				.private_data_len = (uint8_t)data.size,
 				.flow_control = 1,
-				.retry_count = MOST_RETRIES,
+				.retry_count =
+					(uint8_t)dapl_device_of(&ep->object)->settings.ack_retries,
 				.rnr_retry_count = MOST_RETRIES },
 		.listener_address = dapl_address_with_port(peer, dapl_rdma_cm_port(qualifier)),
 	};

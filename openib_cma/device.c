@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "dapl/log.h"
+#include "dapl/socket.h"
 #include "openib_cma/cma.h"
 
 enum {
@@ -156,6 +157,13 @@ static DAT_RETURN open_nic(struct dapl_cm *cm, const char *name)
 	return status;
 }
 
+static void close_channel(struct dapl_cm *cm)
+{
+	dapl_reactor_unwatch(&cm->device->reactor, &cm->watch);
+	dapl_keep_after_fork(cm->channel->fd);
+	rdma_destroy_event_channel(cm->channel);
+}
+
 /* The port is ignored: the address decides. */
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 			DAPL_UNUSED unsigned long port)
@@ -175,6 +183,8 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 		status = refuse(device, name, errno);
 		goto err_free;
 	}
+	/* Or a child would keep our ids alive, and so hide our death from the peers. */
+	dapl_close_after_fork(cm->channel->fd);
 	cm->watch = (struct dapl_watch){ .fd = cm->channel->fd, .ready = read_events };
 
 	const int error = verbs_set_nonblocking(cm->watch.fd)
@@ -188,8 +198,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 	return DAT_SUCCESS;
 
 err_destroy_channel:
-	dapl_reactor_unwatch(&device->reactor, &cm->watch);
-	rdma_destroy_event_channel(cm->channel);
+	close_channel(cm);
 err_free:
 	free(cm);
 	return status;
@@ -203,8 +212,7 @@ void dapl_cm_close(struct dapl_device *device)
 		next = LIST_NEXT(cma, link);
 		cma_connection_destroy(cma);
 	}
-	dapl_reactor_unwatch(&device->reactor, &cm->watch);
-	rdma_destroy_event_channel(cm->channel);
+	close_channel(cm);
 	verbs_nic_close(device->nic);
 	free(cm);
 }

@@ -113,7 +113,7 @@ static int dial(struct scm_connection *scm)
 	scm->watch.fd = dapl_socket_open(address->any.sa_family);
 	if (scm->watch.fd < 0)
 		return errno;
-	dapl_socket_tune_tcp(scm->watch.fd);
+	dapl_socket_tune_tcp(scm->watch.fd, &scm->device->settings);
 	if (connect(scm->watch.fd, &address->any, dapl_address_size(address)) &&
 	    errno != EINPROGRESS)
 		return errno;

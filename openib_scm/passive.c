@@ -105,6 +105,18 @@ static void greet_caller(struct dapl_acceptor *acceptor, int fd, const union dap
 		drop_caller(scm, "its socket cannot be watched");
 }
 
+static void drop_loiterers(struct dapl_acceptor *acceptor)
+{
+	const struct dapl_listener *const listener =
+		container_of(acceptor, struct dapl_listener, acceptor);
+
+	for (struct scm_connection *scm = LIST_FIRST(&listener->callers), *next; scm; scm = next) {
+		next = LIST_NEXT(scm, link);
+		if (dapl_is_loitering(&scm->timer, &listener->device->settings))
+			drop_caller(scm, "it is slow, and descriptors are short");
+	}
+}
+
 DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CONN_QUAL qualifier,
 			  struct dapl_listener **opened)
 {
@@ -120,7 +132,9 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 	if (!listener)
 		return DAPL_NO_MEMORY;
 	*listener = (struct dapl_listener){
-		.acceptor = { .accepted = greet_caller, .reactor = &device->reactor },
+		.acceptor = { .accepted = greet_caller,
+			      .make_room = drop_loiterers,
+			      .reactor = &device->reactor },
 		.device = device,
 		.sp = sp,
 		.qualifier = qualifier,

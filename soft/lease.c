@@ -77,7 +77,8 @@ void soft_review_leases(struct dapl_nic *nic, bool has_ticked)
 {
 	const bool lapsed = has_ticked && ++nic->lease_ticks % LEASE_TICKS == 0;
 
-	nic->careful = dapl_reactor_is_this_thread(&nic->device->reactor);
+	nic->careful = nic->device->settings.soft_careful ||
+		       dapl_reactor_is_this_thread(&nic->device->reactor);
 	while ((nic->careful || lapsed) && !LIST_EMPTY(&nic->leased))
 		soft_end_lease(LIST_FIRST(&nic->leased));
 }

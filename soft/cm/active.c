@@ -142,7 +142,7 @@ static int dial_over_tcp(struct soft_connection *soft)
 
 	if (fd < 0)
 		return errno;
-	dapl_socket_tune_tcp(fd);
+	dapl_socket_tune_tcp(fd, &soft->device->settings);
 	/* From the adapter's address, which also keeps a loopback adapter on this host. */
 	setsockopt(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &on, sizeof(on));
 	if (bind(fd, &source->any, dapl_address_size(source)))

@@ -122,6 +122,26 @@ static void greet_over_tcp(struct dapl_acceptor *acceptor, int fd, const union d
 	greet(container_of(acceptor, struct dapl_listener, tcp), fd, peer, false);
 }
 
+static void drop_loiterers(const struct dapl_listener *listener)
+{
+	for (struct soft_connection *soft = LIST_FIRST(&listener->callers), *next; soft;
+	     soft = next) {
+		next = LIST_NEXT(soft, link_in_listener);
+		if (dapl_is_loitering(&soft->timer, &listener->device->settings))
+			drop_caller(soft, "it is slow, and descriptors are short");
+	}
+}
+
+static void make_room_for_neighbours(struct dapl_acceptor *acceptor)
+{
+	drop_loiterers(container_of(acceptor, struct dapl_listener, local));
+}
+
+static void make_room_for_tcp(struct dapl_acceptor *acceptor)
+{
+	drop_loiterers(container_of(acceptor, struct dapl_listener, tcp));
+}
+
 static int open_acceptor(struct dapl_listener *listener, struct dapl_acceptor *acceptor,
 			 const void *address, socklen_t size)
 {
@@ -151,7 +171,9 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 	if (!listener)
 		return DAPL_NO_MEMORY;
 	*listener = (struct dapl_listener){ .local.accepted = greet_neighbour,
+					    .local.make_room = make_room_for_neighbours,
 					    .tcp.accepted = greet_over_tcp,
+					    .tcp.make_room = make_room_for_tcp,
 					    .device = device,
 					    .sp = sp,
 					    .qualifier = qualifier };

@@ -14,6 +14,14 @@ struct iwarp_buffer {
 	uint32_t start, end;
 };
 
+/* Kept from a flush until TCP has had everything acknowledged. */
+struct iwarp_vigil {
+	bool kept;
+	struct dapl_device *device;
+	struct dapl_task start;
+	struct dapl_timer timer;
+};
+
 struct iwarp_link {
 	struct soft_link link;
 	bool uses_crc;
@@ -39,6 +47,8 @@ struct iwarp_link {
 	bool stalled; /* the engine has no room */
 	bool hung_up;
 	uint32_t messages_received[DDP_QUEUES];
+
+	struct iwarp_vigil vigil;
 };
 
 static inline struct iwarp_link *iwarp_link_of(struct soft_link *link)
@@ -89,6 +99,11 @@ bool iwarp_send_ready(struct soft_link *link);
 
 /* receive.c */
 bool iwarp_poll(struct soft_link *link);
+
+/* silence.c */
+void iwarp_start_vigil(struct iwarp_link *iwarp);
+/* Holds the device's mutex. */
+void iwarp_stop_vigil(struct iwarp_link *iwarp);
 
 /* terminate.c */
 void iwarp_terminate(struct soft_link *link, enum soft_fault fault, const struct soft_frame *frame);

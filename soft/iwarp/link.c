@@ -76,6 +76,7 @@ static void destroy(struct soft_link *link)
 	if (link->peer_is_ours && ioctl(link->fd, SIOCOUTQNSD, &unsent) == 0 &&
 	    unsent > (int)IWARP_MAX_PAYLOAD)
 		setsockopt(link->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+	iwarp_stop_vigil(iwarp);
 	dapl_socket_close(link->fd);
 	munmap(iwarp->input.bytes, BUFFERS_SIZE);
 	free(iwarp);
@@ -124,6 +125,8 @@ int iwarp_link_create(int fd, const struct iwarp_terms *terms, struct soft_link 
 	/* Neighbouring mappings merge, and a huge page would make all their buffers resident. */
 	madvise(buffers, BUFFERS_SIZE, MADV_NOHUGEPAGE);
 	simplify_if_local(fd);
+	/* From here on that is the vigil's task. */
+	setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){ 0 }, sizeof(int));
 	*iwarp = (struct iwarp_link){
 		.link = { .ops = &iwarp_ops,
 			  .fd = fd,

@@ -140,6 +140,14 @@ static bool parse(struct iwarp_link *iwarp)
 	return iwarp->input.start != start || iwarp->in_frame != was_in_frame;
 }
 
+static DAPL_COLD int pending_error(int fd)
+{
+	int error = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof(error) });
+	return error;
+}
+
 /* As on verbs, a peer that was killed looks like one that disconnected. */
 static DAPL_COLD void conclude(struct iwarp_link *iwarp, int error)
 {
@@ -199,7 +207,7 @@ bool iwarp_poll(struct soft_link *link)
 		moved = true;
 	}
 	if (unlikely(iwarp->stalled && iwarp->hung_up))
-		conclude(iwarp, 0);
+		conclude(iwarp, pending_error(link->fd));
 	if (unlikely(iwarp->congested || iwarp->armed) && soft_is_running(link->qp))
 		iwarp_flush(link);
 	return moved;

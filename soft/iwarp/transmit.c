@@ -2,6 +2,7 @@
 /* Writes frames. Small ones are gathered into one call; large ones go from the consumer's memory.
  */
 #include "soft/iwarp/iwarp.h"
+#include "soft/lease.h"
 #include "soft/syscalls.h"
 
 #define MAX_GATHERED 2048U
@@ -13,6 +14,15 @@ static uint32_t header_size_of(const struct iwarp_header *header)
 	return iwarp_header_size(header->rdmap);
 }
 
+/* A frame that cannot be finished spoils the stream. */
+static void copy_payload(struct iwarp_link *iwarp, void *to, const void *payload, size_t size)
+{
+	if (!soft_copy(iwarp->link.qp->nic, to, payload, size)) {
+		iwarp->output_is_lost = true;
+		iwarp->error = EFAULT;
+	}
+}
+
 void iwarp_append(struct iwarp_link *iwarp, const struct iwarp_header *header, const void *payload,
 		  uint32_t size)
 {
@@ -22,11 +32,11 @@ void iwarp_append(struct iwarp_link *iwarp, const struct iwarp_header *header, c
 	iwarp_make_room(&iwarp->output, total);
 
 	uint8_t *const start = iwarp->output.bytes + iwarp->output.end;
-	uint8_t *end = mempcpy(start, header, header_size_of(header));
+	uint8_t *const body = mempcpy(start, header, header_size_of(header));
 
 	if (size)
-		end = mempcpy(end, payload, size);
-	memset(end, 0, trailer);
+		copy_payload(iwarp, body, payload, size);
+	memset(body + size, 0, trailer);
 	if (iwarp->uses_crc) {
 		const uint32_t crc = htole32(iwarp_crc32c(0, start, total - IWARP_CRC_SIZE));
 
@@ -104,6 +114,8 @@ void iwarp_flush(struct soft_link *link)
 	 */
 	if (iwarp->error == EFAULT)
 		soft_end(link->qp, DAT_CONNECTION_EVENT_BROKEN);
+	if (unlikely(!iwarp->vigil.kept))
+		iwarp_start_vigil(iwarp);
 	if (iwarp->armed)
 		iwarp_update_watch(iwarp);
 }
@@ -139,8 +151,8 @@ static void keep_rest(struct iwarp_link *iwarp, const struct iovec parts[3], siz
 	for (size_t i = 0; i < 3; i++) {
 		const size_t skipped = MIN(sent, parts[i].iov_len);
 
-		memcpy(output->bytes + output->end + skipped,
-		       (uint8_t *)parts[i].iov_base + skipped, parts[i].iov_len - skipped);
+		copy_payload(iwarp, output->bytes + output->end + skipped,
+			     (uint8_t *)parts[i].iov_base + skipped, parts[i].iov_len - skipped);
 		output->end += (uint32_t)parts[i].iov_len;
 		sent -= skipped;
 	}

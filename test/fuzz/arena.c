@@ -61,5 +61,13 @@ long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 		for (size_t i = 0; i < message->msg_iovlen; i++)
 			check_accessible(message->msg_iov[i].iov_base, message->msg_iov[i].iov_len);
 	}
+	/* A careful copy, within this process. */
+	if (number == SYS_process_vm_readv) {
+		const struct iovec *const sink = (const struct iovec *)b,
+					  *const source = (const struct iovec *)d;
+
+		check_accessible(sink->iov_base, sink->iov_len);
+		check_accessible(source->iov_base, source->iov_len);
+	}
 	return __real_syscall(number, a, b, c, d, e, f);
 }

@@ -79,7 +79,7 @@ int dapl_socket_open(DAPL_UNUSED int family)
 	return ends[0];
 }
 
-void dapl_socket_tune_tcp(DAPL_UNUSED int fd)
+void dapl_socket_tune_tcp(DAPL_UNUSED int fd, DAPL_UNUSED const struct dapl_settings *settings)
 {
 }
 
