@@ -39,15 +39,42 @@ void dapl_nap(uint64_t nanoseconds)
 	syscall(SYS_nanosleep, &duration, NULL);
 }
 
-int dapl_sleep(struct pollfd *descriptors, nfds_t count, uint64_t deadline, int cancel_state)
+static int poll_until(struct pollfd *descriptors, nfds_t count, uint64_t deadline, int cancel_state)
 {
 	const uint64_t now = dapl_now();
 	const struct timespec left = to_timespec(deadline > now ? deadline - now : 0);
 
 	pthread_setcancelstate(cancel_state, NULL);
 	const int ready = ppoll(descriptors, count, deadline == DAPL_NEVER ? NULL : &left, NULL);
-	const bool interrupted = ready < 0 && errno == EINTR;
+	const int error = ready < 0 ? errno : 0;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-	return interrupted ? EINTR : 0;
+	return error;
+}
+
+/* The descriptor of a removed device stays in error, and has nothing more to say. */
+static bool drop_dead(struct pollfd *descriptors, nfds_t count)
+{
+	bool dropped = false;
+
+	for (nfds_t i = 0; i < count; i++) {
+		if (descriptors[i].revents == POLLERR) {
+			descriptors[i] = (struct pollfd){ .fd = -1 };
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
+int dapl_sleep(struct pollfd *descriptors, nfds_t count, uint64_t deadline, int cancel_state)
+{
+	int error;
+
+	do
+		error = poll_until(descriptors, count, deadline, cancel_state);
+	while (!error && drop_dead(descriptors, count));
+	/* Short of memory, or allowed fewer descriptors than these: the caller must not spin. */
+	if (error && error != EINTR)
+		dapl_nap(DAPL_MILLISECOND);
+	return error == EINTR ? EINTR : 0;
 }

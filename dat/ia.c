@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens and closes interface adapters. */
+#include "dat/cancellation.h"
 #include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/log.h"
@@ -45,6 +46,7 @@ DAT_RETURN dat_open_through(__typeof__(dat_registry_acquire) *acquire, DAT_NAME_
 			    DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
 			    DAT_BOOLEAN thread_safe)
 {
+	DAT_UNCANCELLABLE;
 	struct dat_registration *registration;
 	DAT_PROVIDER_INFO request;
 	DAT_RETURN status;
@@ -71,12 +73,14 @@ DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_H
 			DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
 			DAT_BOOLEAN thread_safe)
 {
+	DAT_UNCANCELLABLE;
 	return dat_open_through(dat_registry_acquire, name, async_evd_length, async_evd, ia, major,
 				minor, thread_safe);
 }
 
 DAT_RETURN dat_ia_close(DAT_IA_HANDLE ia, DAT_CLOSE_FLAGS flags)
 {
+	DAT_UNCANCELLABLE;
 	DAT_RETURN status = dat_handle_close(ia, flags);
 
 	dat_log(DAT_LOG_CALLS, "dat_ia_close(%p): %#x", ia, status);

@@ -39,7 +39,10 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 		if (event->event_type == IBV_EVENT_PORT_ERR && event->element.port_num != nic->port)
 			break;
 		dapl_log(DAPL_LOG_ERROR, "%s port %u: %s", name, nic->port, what);
-		dapl_device_faulted(nic->device);
+		if (event->event_type == IBV_EVENT_DEVICE_FATAL)
+			dapl_device_died(nic->device);
+		else
+			dapl_device_faulted(nic->device);
 		break;
 	case IBV_EVENT_PORT_ACTIVE:
 	case IBV_EVENT_LID_CHANGE:
