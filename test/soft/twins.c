@@ -96,11 +96,22 @@ void swap_with_twin(void *value, size_t size)
 	meet();
 }
 
+void learn_address(bool dials)
+{
+	static struct sockaddr_in6 address;
+
+	memcpy(&address, ia_attr.ia_address_ptr, address_size());
+	swap_with_twin(&address, sizeof(address));
+	if (dials)
+		ia_attr.ia_address_ptr = (DAT_IA_ADDRESS_PTR)&address;
+}
+
 DAT_CONN_QUAL open_twins(void)
 {
 	DAT_CONN_QUAL qualifier;
 
 	open_sides();
+	learn_address(!is_parent);
 	qualifier = is_parent ? listen_on(&server) : 0;
 	swap_with_twin(&qualifier, sizeof(qualifier));
 	return is_parent ? server.qualifier : qualifier;

@@ -46,6 +46,8 @@ void meet(void);
 /* Replaces the value with the one that the twin passes. */
 void swap_with_twin(void *value, size_t size);
 
+/* Both call it with their sides open. The one that dials then has the other's IA address. */
+void learn_address(bool dials);
 /* Opens the sides, and gives the qualifier on which the parent listens. */
 DAT_CONN_QUAL open_twins(void);
 /* Both pass an endpoint of their own. */
