@@ -200,8 +200,12 @@ DAT_RETURN dapl_address_of_adapter(const char *name, union dapl_address *address
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM,
 					.ai_flags = is_this_host(name) ? 0 : AI_NUMERICHOST };
 	struct addrinfo *found;
+	const int failure = getaddrinfo(name, NULL, &hints, &found);
 
-	if (getaddrinfo(name, NULL, &hints, &found))
+	if (failure == EAI_MEMORY || failure == EAI_SYSTEM)
+		return dapl_fail_errno(failure == EAI_MEMORY ? ENOMEM : errno, "cannot look up %s",
+				       name);
+	if (failure)
 		return dapl_fail_because(DAPL_ABSENT, "no-such-device",
 					 "`datctl generate` prints the adapters that this host has",
 					 "this host has no interface named %s", name);

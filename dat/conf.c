@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "dat/conf_record.h"
+#include "dat/fault.h"
 
 bool dat_conf_same_key(const DAT_PROVIDER_INFO *a, const DAT_PROVIDER_INFO *b)
 {
@@ -84,12 +85,14 @@ int dat_conf_append(struct dat_conf *conf, const struct dat_conf_entry *entry)
 	if (conf->count == DAT_CONF_MAX_ENTRIES)
 		return E2BIG;
 	entries = reallocarray(conf->entries, conf->count + 1, sizeof(struct dat_conf_entry *));
-	if (!entries)
+	if (entries) {
+		conf->entries = entries;
+		entries[conf->count] = copy_entry(entry);
+	}
+	if (!entries || !entries[conf->count]) {
+		dat_note_error(ENOMEM);
 		return ENOMEM;
-	conf->entries = entries;
-	entries[conf->count] = copy_entry(entry);
-	if (!entries[conf->count])
-		return ENOMEM;
+	}
 	conf->count++;
 	return 0;
 }
@@ -171,6 +174,7 @@ int dat_conf_read(struct dat_conf *conf, const char *path, dat_conf_report_fn *r
 	parser.line = error == EILSEQ ? 1 : 0;
 	parser.failed = false;
 	if (error) {
+		dat_note_error(error);
 		truncate_entries(conf, count_before);
 		refuse_file(&parser, error);
 	} else if (conf->count == count_before) {

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "dat/fault.h"
 #include "dat/settings.h"
 
 #ifndef SYSCONFDIR
@@ -53,6 +54,7 @@ static void read_fragments(struct dat_conf *conf, const char *beside, dat_conf_r
 	if (count < 0) {
 		if (is_absence(errno))
 			return;
+		dat_note_error(errno);
 		snprintf(cause, sizeof(cause), "cannot be read: %s", strerror(errno));
 		report(&(struct dat_conf_diagnostic){ DAT_CONF_ERROR, folder, 0, cause }, context);
 		return;

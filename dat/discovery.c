@@ -2,7 +2,6 @@
 /* Names the host's ports, and the interfaces on them. */
 #include "dat/discovery.h"
 
-#include <ifaddrs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +51,10 @@ static void add_port(struct dat_conf *conf, const struct dat_port *port,
 void dat_discover(struct dat_conf *conf)
 {
 	struct dat_ports ports = dat_host_ports();
-	struct ifaddrs *addresses;
+	struct ifaddrs *addresses = ports.count > 0 ? dat_host_addresses() : NULL;
 
 	if (!dat_host_has_rdma())
 		add(conf, "soft", DAT_SOFT_LIBRARY);
-	if (ports.count == 0 || getifaddrs(&addresses) != 0)
-		addresses = NULL;
 	for (size_t i = 0; i < ports.count; i++)
 		add_port(conf, &ports.list[i], addresses);
 	/* Last, because a consumer that takes the first names may expect IP addresses. */

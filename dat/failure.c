@@ -3,10 +3,12 @@
 #include "dat/failure.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include <dat2/dat_registry.h>
 
 #include "dat/log.h"
+#include "dat/status.h"
 
 static _Thread_local struct {
 	char cause[32];
@@ -33,13 +35,31 @@ void dat_registry_set_failure(const char *cause, const char *reason, const char 
 void dat_failure_forget(void)
 {
 	dat_registry_set_failure(NULL, NULL, NULL);
+	dat_forget_shortage();
 }
 
-DAT_RETURN dat_failure_report(const struct dat_fault *fault)
+static DAT_RETURN report(const struct dat_fault *fault)
 {
 	dat_registry_set_failure(fault->cause, fault->reason, fault->remedy);
 	dat_log_once("%s; %s", fault->reason, fault->remedy);
 	return fault->status;
+}
+
+DAT_RETURN dat_failure_of_shortage(void)
+{
+	struct dat_fault fault;
+
+	if (!dat_shortage())
+		return DAT_SUCCESS;
+	dat_fault_set(&fault, dat_no_memory(), "shortage", "cannot look for adapters: %s",
+		      strerror(dat_shortage()));
+	dat_fault_advise(&fault, "check the limits that `ulimit -a` shows, and try again");
+	return report(&fault);
+}
+
+DAT_RETURN dat_failure_report(const struct dat_fault *fault)
+{
+	return dat_failure_of_shortage() ?: report(fault);
 }
 
 /* Nothing is logged: OFED DAPL's providers print for themselves, and fail alike when absent. */

@@ -7,7 +7,10 @@
 
 void dat_failure_forget(void);
 
-/* Records a fault that the registry found, and logs it once. Returns its status. */
+/* If this thread has noted a shortage, records that and logs it once. Returns a status for it. */
+DAT_RETURN dat_failure_of_shortage(void);
+
+/* The same for a fault that the registry found, unless a shortage may be behind it. */
 DAT_RETURN dat_failure_report(const struct dat_fault *fault);
 
 /*

@@ -1,9 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Fills in a fault. */
+/* Fills in a fault, and remembers a shortage. */
 #include "dat/fault.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+static _Thread_local int shortage;
+
+void dat_note_error(int error)
+{
+	if (error == ENOMEM || error == ENOBUFS || error == EMFILE || error == ENFILE)
+		shortage = error;
+}
+
+int dat_shortage(void)
+{
+	return shortage;
+}
+
+void dat_forget_shortage(void)
+{
+	shortage = 0;
+}
 
 DAT_RETURN dat_fault_set(struct dat_fault *fault, DAT_RETURN status, const char *cause,
 			 const char *format, ...)

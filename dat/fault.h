@@ -22,4 +22,13 @@ DAT_RETURN dat_fault_set(struct dat_fault *fault, DAT_RETURN status, const char 
 DAT_RETURN dat_fault_advise(struct dat_fault *fault, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/*
+ * For want of memory or descriptors, a file or a device can seem to be absent. So whoever carries
+ * on after an errno notes it, and a result counts only if this thread has seen no such shortage.
+ */
+void dat_note_error(int error);
+/* The errno, or 0. */
+int dat_shortage(void);
+void dat_forget_shortage(void);
+
 #endif

@@ -3,15 +3,17 @@
 #include "dat/host.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <ifaddrs.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "dat/fault.h"
 
 #define DEVICES "/sys/class/infiniband"
 #define NETDEVS "/sys/class/net"
@@ -26,7 +28,7 @@ enum {
 bool dat_sysfs_read(char *text, size_t size, const char *path_format, ...)
 {
 	char path[PATH_MAX];
-	ssize_t length = 0;
+	ssize_t length;
 	va_list args;
 	int fd;
 
@@ -34,10 +36,11 @@ bool dat_sysfs_read(char *text, size_t size, const char *path_format, ...)
 	vsnprintf(path, sizeof(path), path_format, args);
 	va_end(args);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		length = read(fd, text, size - 1);
+	length = fd < 0 ? -1 : read(fd, text, size - 1);
+	if (length < 0)
+		dat_note_error(errno);
+	if (fd >= 0)
 		close(fd);
-	}
 	text[length > 0 ? length : 0] = '\0';
 	text[strcspn(text, "\n")] = '\0';
 	return *text;
@@ -48,7 +51,31 @@ static bool has_entry(const char *folder, const char *name)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/%s/uevent", folder, name);
-	return *name && !strchr(name, '/') && access(path, F_OK) == 0;
+	if (!*name || strchr(name, '/'))
+		return false;
+	if (access(path, F_OK) == 0)
+		return true;
+	dat_note_error(errno);
+	return false;
+}
+
+static int note_and_go_on(const char *path, int error)
+{
+	(void)path;
+	dat_note_error(error);
+	return 0;
+}
+
+/* The caller frees the paths, whatever the result. */
+static bool find_paths(const char *pattern, glob_t *found)
+{
+	int result;
+
+	*found = (glob_t){ 0 };
+	result = glob(pattern, GLOB_NOSORT, note_and_go_on, found);
+	if (result == GLOB_NOSPACE)
+		dat_note_error(ENOMEM);
+	return result == 0;
 }
 
 bool dat_host_has_device(const char *name)
@@ -64,7 +91,7 @@ bool dat_host_has_netdev(const char *name)
 bool dat_host_has_rdma(void)
 {
 	glob_t found;
-	bool any = glob(DEVICES "/*", GLOB_NOSORT, NULL, &found) == 0;
+	bool any = find_paths(DEVICES "/*", &found);
 
 	globfree(&found);
 	return any;
@@ -109,8 +136,11 @@ struct dat_ports dat_host_ports(void)
 	struct dat_ports ports = { 0 };
 	glob_t found;
 
-	if (glob(DEVICES "/*/ports/*", GLOB_NOSORT, NULL, &found) == 0)
+	if (find_paths(DEVICES "/*/ports/*", &found)) {
 		ports.list = calloc(found.gl_pathc, sizeof(*ports.list));
+		if (!ports.list)
+			dat_note_error(ENOMEM);
+	}
 	for (size_t i = 0; ports.list && i < found.gl_pathc; i++)
 		ports.count += read_port(found.gl_pathv[i], &ports.list[ports.count]);
 	globfree(&found);
@@ -155,9 +185,13 @@ static bool is_stacked_on(const char *base, const char *netdev)
 	DIR *folder;
 
 	snprintf(path, sizeof(path), NETDEVS "/%s", netdev);
-	folder = stacked ? NULL : opendir(path);
-	if (!folder)
-		return stacked;
+	if (stacked)
+		return true;
+	folder = opendir(path);
+	if (!folder) {
+		dat_note_error(errno);
+		return false;
+	}
 	while (!stacked && (entry = readdir(folder))) {
 		if (strncmp(entry->d_name, LOWER_PREFIX, strlen(LOWER_PREFIX)) == 0)
 			stacked = is_stacked_on(base, entry->d_name + strlen(LOWER_PREFIX));
@@ -200,13 +234,21 @@ bool dat_host_port_of(const char *netdev, struct dat_port *port)
 	return exists;
 }
 
-bool dat_host_port_at(struct in_addr address, struct dat_port *port)
+struct ifaddrs *dat_host_addresses(void)
 {
 	struct ifaddrs *all;
+
+	if (getifaddrs(&all) == 0)
+		return all;
+	dat_note_error(errno);
+	return NULL;
+}
+
+bool dat_host_port_at(struct in_addr address, struct dat_port *port)
+{
+	struct ifaddrs *all = dat_host_addresses();
 	bool found = false;
 
-	if (getifaddrs(&all) != 0)
-		return false;
 	for (const struct ifaddrs *one = all; one && !found; one = one->ifa_next) {
 		const struct sockaddr_in *own = (const void *)one->ifa_addr;
 

@@ -6,6 +6,7 @@
 #ifndef DAT_HOST_H
 #define DAT_HOST_H
 
+#include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <stdbool.h>
@@ -48,6 +49,9 @@ void dat_ports_sort(struct dat_ports *ports);
 /* Whether the interface is the port's own, its IPoIB interface, or stacked on one of them. */
 bool dat_port_carries(const struct dat_port *port, const char *netdev);
 const struct dat_port *dat_ports_find(const struct dat_ports *ports, const char *netdev);
+
+/* For freeifaddrs(). Null on failure. */
+struct ifaddrs *dat_host_addresses(void);
 
 /* These find the port that carries an interface, or the interface that has an address. */
 bool dat_host_port_of(const char *netdev, struct dat_port *port);

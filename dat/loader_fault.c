@@ -79,6 +79,17 @@ static void advise(const struct dat_conf_entry *entry, const char *action, struc
 		dat_fault_advise(fault, "%s, or take a name from `datctl list`", action);
 }
 
+/* The loader gives its errno only in words. */
+static void note_error_in(const char *complaint)
+{
+	static const int errors[] = { ENOMEM, EMFILE, ENFILE };
+
+	for (size_t i = 0; i < sizeof(errors) / sizeof(errors[0]); i++) {
+		if (strstr(complaint, strerror(errors[i])))
+			dat_note_error(errors[i]);
+	}
+}
+
 void dat_explain_dlopen(const struct dat_conf_entry *entry, const char *file,
 			struct dat_fault *fault)
 {
@@ -87,6 +98,7 @@ void dat_explain_dlopen(const struct dat_conf_entry *entry, const char *file,
 	bool blames_file, not_found;
 
 	snprintf(error, sizeof(error), "%s", dlerror() ?: "");
+	note_error_in(error);
 	blames_file = strncmp(error, file, length) == 0 && error[length] == ':';
 	not_found = strstr(error, strerror(ENOENT));
 

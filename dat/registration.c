@@ -2,10 +2,12 @@
 /* The list of registered providers, and the calls of their init and fini. */
 #include "dat/registration.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "dat/conf.h"
+#include "dat/fault.h"
 #include "dat/lock.h"
 #include "dat/log.h"
 #include "dat/status.h"
@@ -116,12 +118,18 @@ struct dat_registration *dat_registration_start(const DAT_PROVIDER_INFO *key,
 						const char *ia_params)
 {
 	struct dat_registration *registration;
+	int error;
 
 	dat_lock_lifecycle();
 	registration = claim(key, NULL);
 	if (!registration && library->init) {
+		/* It returns nothing, so only errno tells a shortage from an absent device. */
+		errno = 0;
 		library->init(key, ia_params);
+		error = errno;
 		registration = claim(key, library->fini);
+		if (!registration)
+			dat_note_error(error);
 	}
 	dat_unlock_lifecycle();
 	return registration;

@@ -3,10 +3,10 @@
 #include "dat/registry.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "dat/cache.h"
 #include "dat/conf_fault.h"
 #include "dat/conf_search.h"
 #include "dat/convention.h"
@@ -19,14 +19,7 @@
 /* Some other kind of file would otherwise flood the terminal. */
 #define MAX_ERRORS_SHOWN 20
 
-/* Read at first use, and never changed or freed. */
-static struct dat_conf host_conf;
 static char host_conf_path[PATH_MAX]; /* empty if the host's adapters stand in for the file */
-static pthread_once_t host_conf_once = PTHREAD_ONCE_INIT;
-
-/* The same. An open needs none of it, because these names are conventional. */
-static struct dat_conf discovered;
-static pthread_once_t discovered_once = PTHREAD_ONCE_INIT;
 
 static void log_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *context)
 {
@@ -41,39 +34,39 @@ static void log_diagnostic(const struct dat_conf_diagnostic *diagnostic, void *c
 		dat_log(type, "%s: %s", diagnostic->path, diagnostic->cause);
 }
 
-static void read_host_conf(void)
+static void read_host_conf(struct dat_conf *conf)
 {
 	unsigned int errors = 0;
 
 	snprintf(host_conf_path, sizeof(host_conf_path), "%s",
-		 dat_conf_search(&host_conf, log_diagnostic, &errors) ?: "");
+		 dat_conf_search(conf, log_diagnostic, &errors) ?: "");
 	if (errors > MAX_ERRORS_SHOWN)
 		dat_log(DAT_LOG_ERROR, "%u more errors; DAT_DBG_TYPE=5 shows them all",
 			errors - MAX_ERRORS_SHOWN);
-	if (host_conf.count > 0)
-		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf_path, host_conf.count);
+	if (conf->count > 0)
+		dat_log(DAT_LOG_CONF, "%s: %zu entries", host_conf_path, conf->count);
 }
 
 const struct dat_conf *dat_registry_conf(void)
 {
-	pthread_once(&host_conf_once, read_host_conf);
-	return &host_conf;
+	static struct dat_cache host_conf = { .fill = read_host_conf };
+
+	return dat_cache_get(&host_conf);
 }
 
-static void discover(void)
+/* An open needs none of it, because these names are conventional. */
+static void discover(struct dat_conf *conf)
 {
-	dat_discover(&discovered);
-	dat_log(DAT_LOG_CONF, "no dat.conf has entries; found %zu adapters", discovered.count);
+	dat_discover(conf);
+	dat_log(DAT_LOG_CONF, "no dat.conf has entries; found %zu adapters", conf->count);
 }
 
 const struct dat_conf *dat_registry_listing(void)
 {
+	static struct dat_cache discovered = { .fill = discover };
 	const struct dat_conf *conf = dat_registry_conf();
 
-	if (*host_conf_path)
-		return conf;
-	pthread_once(&discovered_once, discover);
-	return &discovered;
+	return dat_shortage() || *host_conf_path ? conf : dat_cache_get(&discovered);
 }
 
 DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DAT_COUNT *count,
@@ -84,7 +77,9 @@ DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DA
 
 	if (!count)
 		return dat_bad_parameter(DAT_INVALID_ARG2);
-	if (capacity <= 0)
+	if (dat_shortage())
+		status = dat_failure_of_shortage();
+	else if (capacity <= 0)
 		status = dat_bad_parameter(DAT_INVALID_ARG1);
 	else if (!list)
 		status = dat_bad_parameter(DAT_INVALID_ARG3);
@@ -110,6 +105,7 @@ DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DA
 DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
 				       DAT_PROVIDER_INFO *list[])
 {
+	dat_forget_shortage();
 	return dat_registry_list(dat_registry_listing(), capacity, count, list);
 }
 
@@ -147,7 +143,8 @@ static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER
 		const struct dat_conf_entry *entry = conf->entries[i];
 		struct dat_fault *fault = first.status ? &later : &first;
 
-		if (!dat_conf_usable(entry) || !dat_conf_same_key(&entry->key, key) ||
+		if (dat_shortage() || !dat_conf_usable(entry) ||
+		    !dat_conf_same_key(&entry->key, key) ||
 		    !dat_library_load(entry, &library, fault))
 			continue;
 		*registration = dat_registration_start(key, &library, entry->ia_params);
@@ -160,7 +157,7 @@ static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER
 		}
 		dat_explain_not_provider(entry, fault);
 	}
-	if (first.status)
+	if (first.status || dat_shortage())
 		return dat_failure_report(&first);
 	dat_registry_set_failure("no-such-device", "the provider declined the entry",
 				 "check the device in field 7 of dat.conf");
@@ -186,6 +183,9 @@ DAT_RETURN dat_registry_acquire_from(const struct dat_conf *conf, const DAT_PROV
 {
 	struct dat_match match = dat_match_start(request);
 
+	/* A line that could not be read might have given the name another meaning. */
+	if (dat_shortage())
+		return dat_failure_of_shortage();
 	for (size_t i = 0; i < conf->count; i++) {
 		if (dat_conf_usable(conf->entries[i]))
 			dat_match_offer(&match, &conf->entries[i]->key);

@@ -2,9 +2,9 @@
 /* Lists and resolves IA names for DAT 1.2 consumers. */
 #include "dat/v1.h"
 
-#include <pthread.h>
 #include <string.h>
 
+#include "dat/cache.h"
 #include "dat/conf_fault.h"
 #include "dat/conf_v1.h"
 #include "dat/failure.h"
@@ -13,11 +13,7 @@
 #include "dat/registry.h"
 #include "dat/v1_listing.h"
 
-/* Made at first use, and never changed or freed. */
-static struct dat_conf served, listing;
-static pthread_once_t served_once = PTHREAD_ONCE_INIT, listing_once = PTHREAD_ONCE_INIT;
-
-static void collect_served(void)
+static void collect_served(struct dat_conf *served)
 {
 	const struct dat_conf *conf = dat_registry_conf();
 
@@ -26,25 +22,28 @@ static void collect_served(void)
 
 		entry.library = dat_conf_v1_library(&entry);
 		if (dat_conf_is_v1(&entry) && dat_conf_usable(&entry) && entry.library)
-			dat_conf_append(&served, &entry);
+			dat_conf_append(served, &entry);
 	}
 }
 
 static const struct dat_conf *get_served(void)
 {
-	pthread_once(&served_once, collect_served);
-	return &served;
+	static struct dat_cache served = { .fill = collect_served };
+
+	return dat_cache_get(&served);
 }
 
-static void choose_listing(void)
+static void choose_listing(struct dat_conf *listing)
 {
-	dat_v1_choose_listing(&listing, get_served(), dat_registry_listing());
+	dat_v1_choose_listing(listing, get_served(), dat_registry_listing());
 }
 
 DAT_RETURN dat_v1_list_providers(DAT_COUNT capacity, DAT_COUNT *count, DAT_PROVIDER_INFO *list[])
 {
-	pthread_once(&listing_once, choose_listing);
-	return dat_registry_list(&listing, capacity, count, list);
+	static struct dat_cache listing = { .fill = choose_listing };
+
+	dat_forget_shortage();
+	return dat_registry_list(dat_cache_get(&listing), capacity, count, list);
 }
 
 /* The name's entry for another vendor's DAT 1 provider, if it has no later one to fall back on. */
@@ -81,7 +80,7 @@ static DAT_RETURN acquire(const DAT_PROVIDER_INFO *request, struct dat_registrat
 		return dat_failure_report(&fault);
 	}
 	if (dat_conf_find(get_served(), request->ia_name))
-		return dat_registry_acquire_from(&served, request, registration);
+		return dat_registry_acquire_from(get_served(), request, registration);
 	if (unserved) {
 		dat_explain_v1_library(unserved, &fault);
 		return dat_failure_report(&fault);

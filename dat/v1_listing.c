@@ -3,7 +3,7 @@
 #include "dat/v1_listing.h"
 
 #include <arpa/inet.h>
-#include <ifaddrs.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,7 +113,8 @@ static void consider(struct chooser *chooser, const struct dat_conf_entry *entry
 	struct dat_fault fault;
 	struct place place = { "" };
 
-	if (is_openable(entry) && !dat_conf_find(chooser->listing, entry->key.ia_name) &&
+	if (!dat_shortage() && is_openable(entry) &&
+	    !dat_conf_find(chooser->listing, entry->key.ia_name) &&
 	    locate(chooser, entry, &place) && !dat_conf_find(&chooser->places, place.text) &&
 	    dat_library_load(entry, &library, &fault))
 		append(chooser, entry, &place);
@@ -126,6 +127,8 @@ static void add_requested(struct chooser *chooser, const struct dat_conf *served
 	char *names = strdup(dat_setting_value(DAT_SETTING_OPEN_MPI_ADAPTERS));
 	char *rest = names;
 
+	if (!names)
+		dat_note_error(ENOMEM);
 	for (const char *name; (name = strsep(&rest, ", "));) {
 		const struct dat_conf_entry *entry =
 			dat_conf_find(served, name) ?: dat_conf_find(offered, name);
@@ -153,10 +156,9 @@ static void consider_offered(struct chooser *chooser, const struct dat_conf *ser
 void dat_v1_choose_listing(struct dat_conf *listing, const struct dat_conf *served,
 			   const struct dat_conf *offered)
 {
-	struct chooser chooser = { .listing = listing, .ports = dat_host_ports() };
-
-	if (getifaddrs(&chooser.addresses) != 0)
-		chooser.addresses = NULL;
+	struct chooser chooser = { .listing = listing,
+				   .ports = dat_host_ports(),
+				   .addresses = dat_host_addresses() };
 
 	add_requested(&chooser, served, offered);
 	for (size_t i = 0; i < served->count; i++)

@@ -18,11 +18,13 @@ static DAT_RETURN check_address(const union dapl_address *address, const char *n
 	if (fd < 0)
 		return dapl_fail_errno(errno, "cannot open a socket");
 
-	const bool is_ours = bind(fd, &address->any, dapl_address_size(address)) == 0;
+	const int error = bind(fd, &address->any, dapl_address_size(address)) ? errno : 0;
 
 	dapl_socket_close(fd);
-	return is_ours ? DAT_SUCCESS
-		       : dapl_fail(DAPL_ABSENT, "%s is not an address of this host", name);
+	/* The second is for a link-local address without its interface. */
+	if (error == EADDRNOTAVAIL || error == EINVAL)
+		return dapl_fail(DAPL_ABSENT, "%s is not an address of this host", name);
+	return error ? dapl_fail_errno(error, "cannot bind a socket to %s", name) : DAT_SUCCESS;
 }
 
 /* The port is ignored: the address decides. */
