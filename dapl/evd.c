@@ -49,6 +49,7 @@ DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS fla
 	if (!evd)
 		return DAPL_NO_MEMORY;
 	evd->flags = flags;
+	evd->unarmed_task.run = dapl_evd_notify_later;
 	evd->length = (uint32_t)length;
 	if (!dapl_backlog_reserve(&evd->backlog, evd->length))
 		error = ENOMEM;
@@ -261,6 +262,8 @@ void dapl_evd_destroy(struct dapl_object *object)
 	dapl_evd_attach_cno(evd, NULL);
 	if (evd->cq)
 		dapl_cq_destroy(evd->cq);
+	dapl_reactor_cancel(&dapl_device_of(object)->reactor, &evd->unarmed_task);
+	dapl_reactor_stop_timer(&dapl_device_of(object)->reactor, &evd->unarmed_timer);
 	free(evd->backlog.events);
 	dapl_object_destroy(object);
 }

@@ -50,6 +50,10 @@ struct dapl_evd {
 	bool triggered;
 	TAILQ_ENTRY(dapl_evd) trigger_link;
 
+	/* These stand in for a notification that the device refused to give. */
+	struct dapl_task unarmed_task;
+	struct dapl_timer unarmed_timer;
+
 	dapl_counter counters[DCNT_EVD_ALL_COUNTERS];
 };
 
@@ -119,5 +123,8 @@ DAT_RETURN dapl_evd_wait(DAT_EVD_HANDLE handle, DAT_TIMEOUT timeout, DAT_COUNT t
 			 DAT_EVENT *event, DAT_COUNT *remaining);
 DAT_RETURN dapl_evd_set_unwaitable(DAT_EVD_HANDLE handle);
 DAT_RETURN dapl_evd_clear_unwaitable(DAT_EVD_HANDLE handle);
+
+/* What unarmed_task runs. */
+void dapl_evd_notify_later(struct dapl_task *task);
 
 #endif

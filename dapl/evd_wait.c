@@ -9,11 +9,36 @@
 #include "dapl/log.h"
 #include "dapl/sleep.h"
 
+enum {
+	UNARMED_POLL_MS = 10
+};
+
 static enum dapl_arming arming_needed(const struct dapl_evd *evd)
 {
 	return evd->feeder_count && evd->solicited_feeders == evd->feeder_count
 		       ? DAPL_ARMED_FOR_SOLICITED
 		       : DAPL_ARMED;
+}
+
+static void notify_instead(struct dapl_timer *timer)
+{
+	dapl_evd_notified(container_of(timer, struct dapl_evd, unarmed_timer));
+}
+
+void dapl_evd_notify_later(struct dapl_task *task)
+{
+	struct dapl_evd *const evd = container_of(task, struct dapl_evd, unarmed_task);
+
+	evd->unarmed_timer.expired = notify_instead;
+	dapl_reactor_start_timer(&dapl_device_of(&evd->object)->reactor, &evd->unarmed_timer,
+				 dapl_now() + UNARMED_POLL_MS * DAPL_MILLISECOND);
+}
+
+/* Whoever relies on the notification is woken by the clock instead, and so tries again. */
+static DAPL_COLD void do_without_arming(struct dapl_evd *evd, int error)
+{
+	dapl_fail_errno(error, "cannot ask for a completion event");
+	dapl_reactor_defer(&dapl_device_of(&evd->object)->reactor, &evd->unarmed_task);
 }
 
 void dapl_evd_arm(struct dapl_evd *evd)
@@ -27,7 +52,7 @@ void dapl_evd_arm(struct dapl_evd *evd)
 	const int error = dapl_cq_arm(evd->cq, needed == DAPL_ARMED_FOR_SOLICITED);
 
 	if (error)
-		dapl_fail_errno(error, "cannot ask for a completion event");
+		do_without_arming(evd, error);
 }
 
 static void wake(struct dapl_waiter *waiter)

@@ -55,7 +55,13 @@ static int join_channel(struct dapl_nic *nic, struct verbs_channel **joined)
 		channel->reactor = &nic->device->reactor;
 		channel->watch = (struct dapl_watch){ .fd = channel->channel->fd,
 						      .ready = deliver_in_reactor };
-		verbs_set_nonblocking(channel->watch.fd);
+
+		const int error = verbs_set_nonblocking(channel->watch.fd);
+
+		if (error) {
+			ibv_destroy_comp_channel(channel->channel);
+			return error;
+		}
 	}
 	channel->queues++;
 	return 0;

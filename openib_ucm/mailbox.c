@@ -148,7 +148,8 @@ static void take_notice(struct dapl_watch *watch)
 		return;
 	}
 	ibv_ack_cq_events(cq, 1);
-	ibv_req_notify_cq(cq, false);
+	if (ibv_req_notify_cq(cq, false))
+		break_down(mailbox, "it will announce no more completions");
 	poll_batch(&mailbox->next_batch);
 }
 
