@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Reads one test's TAP output, given its exit status in `status`. Prints the numbers passed, failed
-# and skipped, and then why the test as a whole failed, if it did. Several plans add up.
+# Reads one test's TAP output, given its exit status in `status` and whether a sanitizer `reported`.
+# Prints the numbers passed, failed and skipped, and then why the test as a whole failed, if it did.
+# Several plans add up.
 
 /^1\.\.[0-9]+/ { plans++; planned += substr($1, 4) }
 # Before version 1.1.6, cmocka reports a skip as "not ok".
@@ -11,7 +12,9 @@
 
 END {
 	results = passed + failed + skipped
-	if (status == "")
+	if (reported)
+		fault = "drew a sanitizer's report"
+	else if (status == "")
 		fault = "never finished"
 	else if (status == 124)
 		fault = "ran out of time"

@@ -45,8 +45,11 @@ pair_libraries() {
 
 # pair_start NAME STACK COMMAND [ARG...]: in the background. Each NAME is used once in a test.
 pair_start() {
-	local name=$1 libraries launcher=()
+	local name=$1 libraries launcher=() preload=()
 	libraries=$(pair_libraries "$2") || return
+	# Debian's programs lack the runtime that our libraries then need, and leak by themselves.
+	[[ ${TEST_SANITIZER:-} != asan || $2 != ours || " ${*:3}" != *" $REFERENCE/"* ]] ||
+		preload=(-S "LD_PRELOAD=$TEST_ASAN_RUNTIME:\${LD_PRELOAD} LSAN_OPTIONS=detect_leaks=0")
 	pair_stacks[$name]=$libraries pair_providers[$name]=${pair_provider:-}
 	shift 2
 	case $pair_host in
@@ -56,7 +59,7 @@ pair_start() {
 	esac
 	: >"$pair_folder/$name.log"
 	"${launcher[@]}" timeout --foreground -k 2 "$pair_seconds" stdbuf -oL \
-		env LD_LIBRARY_PATH="$libraries" ${DAT_OVERRIDE:+"DAT_OVERRIDE=$DAT_OVERRIDE"} \
+		env "${preload[@]}" LD_LIBRARY_PATH="$libraries" ${DAT_OVERRIDE:+"DAT_OVERRIDE=$DAT_OVERRIDE"} \
 		LD_DEBUG=files LD_DEBUG_OUTPUT="$pair_folder/$name.loaded" \
 		"$@" </dev/null >>"$pair_folder/$name.log" 2>&1 &
 	pair_pids[$name]=$!

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-2-Clause
 # The harness itself lets no broken test, and no wrong library, pass.
+# shellcheck disable=SC2016 # the samples expand their own variables
 source test/harness/tap.sh
 source test/harness/pair.sh
 
@@ -8,7 +9,7 @@ source test/harness/pair.sh
 project=${TMPDIR:?run this through test/run}/project
 mkdir -p "$project/test/"{harness,sample}
 cp test/run "$project/test/"
-cp test/harness/{worker,results.sh,judge.awk} "$project/test/harness/"
+cp test/harness/{worker,results.sh,judge.awk,sanitizers.sh} "$project/test/harness/"
 ln -s /bin/false "$project/test/harness/guest"
 
 # totals TIER SCRIPT: prints the last line of test/run, and its status.
@@ -16,7 +17,7 @@ totals() {
 	local output status=0
 	rm -f "$project"/test/sample/*
 	echo "$2" >"$project/test/sample/one.$1.sh"
-	output=$(env -u BUILD -u TEST_DEVICE -u TEST_NETDEV TEST_TIMEOUT="${limit:-60}" \
+	output=$(env -u BUILD -u SANITIZERS -u TEST_DEVICE -u TEST_NETDEV TEST_TIMEOUT="${limit:-60}" \
 		"$project/test/run" 2>&1) || status=$?
 	echo "${output##*$'\n'}; status $status"
 }
@@ -35,6 +36,8 @@ tap_equal 'a missing result fails' "$failure" "$(totals host 'echo 1..2; echo ok
 tap_equal 'an empty plan fails' '0 passed, 1 failed; status 1' "$(totals host 'echo 1..0')"
 tap_equal 'a timeout fails' '0 passed, 1 failed; status 1' \
 	"$(limit=1 totals host 'sleep 60; echo 1..1; echo ok 1')"
+tap_equal "a sanitizer's report fails" "$failure" \
+	"$(totals host 'echo 1..1; echo ok 1; touch "$TEST_LOGS/sample/one.host/report.1"')"
 tap_equal 'in CI, a tier that cannot run fails' '0 passed, 1 failed; status 1' \
 	"$(CI=true totals verbs 'echo 1..1; echo ok 1')"
 

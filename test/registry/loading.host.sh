@@ -112,6 +112,7 @@ seq 1000 >"$DAT_OVERRIDE"
 run list
 tap_equal "the wrong file does not flood stderr" 21 "$(wc -l <<<"$err")"
 
-tap_equal "the environment is read only by secure_getenv" secure_getenv \
-	"$(nm -D -u "$libdat" | grep -oE '\w*getenv')"
+# gcov's runtime has settings of its own.
+[[ -n ${TEST_COVERAGE:-} ]] || tap_equal "the environment is read only by secure_getenv" \
+	secure_getenv "$(nm -D -u "$libdat" | grep -oE '\w*getenv')"
 tap_done

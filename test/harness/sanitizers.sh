@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Which tests run again under a sanitizer, and how. docs/testing.md says why the others do not.
+# shellcheck shell=bash
+
+# Patterns of test names. The slowest come first, so that the workers finish together.
+# shellcheck disable=SC2034 # for test/run
+declare -A sanitized_tests=(
+	[asan]='soft/links.host conformance/conformance.* wire/* compat/conformance.* model/* errors/*.host
+		soft/dapltest-* soft/drop-in-* soft/adapters.host unit/* registry/samples.host
+		registry/loading.host sanitizers/*'
+	[tsan]='soft/links.host conformance/conformance.host model/*.host soft/dapltest-* unit/core_lock
+		unit/registry sanitizers/*'
+)
+
+# Cases of the C suites that cannot run under a sanitizer.
+declare -A unsanitized_cases=(
+	# It measures memory.
+	[asan]='resources/an_idle_connection_keeps_*'
+	# These measure memory, start threads after a fork, or rely on an order that TSan cannot see:
+	# through another process, a hand-made peer's socket, or atomics of two sizes.
+	[tsan]='@(resources/*|process/a_forked_child_can_open_*|placement/*|iwarp/*)'
+)
+
+# sanitizer_enter SANITIZER FOLDER: turns this shell to the sanitizer's build. Every process that
+# has something to report, however far down, leaves a file `report.PID` in the folder.
+# May set the array $launcher, with which a test must be started.
+# shellcheck disable=SC2034 # for the caller
+sanitizer_enter() {
+	local common="log_path='$2/report'"
+	export TEST_SANITIZER=$1 BUILD=$BUILD/$1
+	export LD_LIBRARY_PATH=$BUILD/lib TEST_EXCEPT=${unsanitized_cases[$1]}
+	TEST_ASAN_RUNTIME=$(grep -aoE -m 1 'libasan\.so\.[0-9]+' "$BUILD/lib/libdat2.so.2" || true)
+	export TEST_ASAN_RUNTIME
+	# stdbuf preloads a library of its own. The signal stack fails ASan's own check when a thread
+	# is cancelled. Tests ask for absurd amounts of memory, and expect an error.
+	export ASAN_OPTIONS=$common:verify_asan_link_order=0:use_sigaltstack=0:allocator_may_return_null=1
+	# Beside ASan, gcc's UBSan sends only its summary to the file.
+	export UBSAN_OPTIONS=$common:print_summary=1:print_stacktrace=1
+	export TSAN_OPTIONS=$common:allocator_may_return_null=1:atexit_sleep_ms=0:die_after_fork=0
+	# gcc 12's TSan does not know all of the addresses that recent kernels choose at random.
+	[[ $1 != tsan ]] || launcher=(setarch -R)
+}
