@@ -126,6 +126,10 @@ static void lose_and_regain(void)
 
 	mend();
 	meet_at("mended");
+	/* Its kernel's own queue pair for CM messages does not survive a send on a port that is
+	 * down. */
+	if (is_provider("CMA") && is_soft_roce())
+		return;
 	later = connect_one();
 	post(&later, DAT_DTO_SEND, 1, 8);
 	for (int i = 0; i < 2; i++)
