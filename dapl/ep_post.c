@@ -105,13 +105,10 @@ static DAPL_COLD DAT_RETURN take_back_and_unlock(struct dapl_ep *ep, bool receiv
 	return dapl_status_from_errno(error);
 }
 
-/*
- * Drivers in software ring their doorbell with write(), and disabling cancellation would cost every
- * post. Nobody can tell whether the device knows of this request, so the connection cannot go on.
- */
-static DAPL_COLD void break_when_cancelled(void *argument)
+/* Nobody can tell whether the device knows of the request, so the connection cannot go on. */
+DAPL_COLD void dapl_post_cancelled(const struct dapl_work *work)
 {
-	struct dapl_ep *const ep = argument;
+	struct dapl_ep *const ep = work->queue->ep;
 
 	dapl_ep_note_failure(ep, DAT_DTO_ERR_LOCAL_EP);
 	dapl_unlock(&ep->requests.lock);
@@ -144,11 +141,8 @@ DAPL_INLINE DAT_RETURN submit_and_unlock(struct dapl_ep *ep, struct dapl_request
 	work->traits = traits;
 	work->unsignalled = unsignalled;
 
-	int error;
+	const int error = dapl_qp_post_request(ep->qp, work, request);
 
-	pthread_cleanup_push(break_when_cancelled, ep);
-	error = dapl_qp_post_request(ep->qp, work, request);
-	pthread_cleanup_pop(false);
 	if (unlikely(error))
 		return take_back_and_unlock(ep, false, error);
 	dapl_unlock(&queue->lock);

@@ -196,6 +196,8 @@ void dapl_ep_took_shared_receive(struct dapl_ep *ep);
 void dapl_srq_faulted(struct dapl_srq *srq);
 void dapl_srq_ran_low(struct dapl_srq *srq);
 void dapl_device_faulted(struct dapl_device *device);
+/* The thread was cancelled inside dapl_qp_post_request(). Drops the queue's lock. */
+void dapl_post_cancelled(const struct dapl_work *work);
 /* For good: this also breaks its connections. */
 void dapl_device_died(struct dapl_device *device);
 

@@ -76,10 +76,32 @@ static inline bool is_fenced(const struct dapl_qp *qp, const struct dapl_request
 	       !(request->operation == DAT_DTO_RDMA_READ && verbs_is_siw(qp->nic));
 }
 
+static inline void abandon(void *argument)
+{
+	const struct ibv_send_wr *const wr = argument;
+
+	dapl_post_cancelled((const struct dapl_work *)(uintptr_t)wr->wr_id);
+}
+
+/*
+ * Drivers in software ring their doorbell with write(). Disabling cancellation would cost every
+ * post, and so would a handler that needed anything but the work request.
+ */
+static inline int post_cancellably(struct ibv_qp *qp, struct ibv_send_wr *wr)
+{
+	struct ibv_send_wr *refused;
+	int error;
+
+	pthread_cleanup_push(abandon, wr);
+	error = ibv_post_send(qp, wr, &refused);
+	pthread_cleanup_pop(false);
+	return error;
+}
+
 int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 			 const struct dapl_request *request)
 {
-	struct ibv_send_wr wr, *refused;
+	struct ibv_send_wr wr;
 
 	wr.wr_id = (uintptr_t)work;
 	wr.next = NULL;
@@ -100,7 +122,7 @@ int dapl_qp_post_request(struct dapl_qp *qp, struct dapl_work *work,
 	else if (unlikely(request->length > qp->max_length))
 		return EMSGSIZE;
 	wr.send_flags = flags;
-	return ibv_post_send(qp->qp, &wr, &refused);
+	return post_cancellably(qp->qp, &wr);
 }
 
 static inline void describe_receive(struct ibv_recv_wr *wr, const struct ibv_context *context,
