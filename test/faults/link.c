@@ -29,7 +29,7 @@ static const char *path_of(const char *step, bool of_cutter)
 
 static void meet_at(const char *step)
 {
-	const uint64_t give_up = now() + PATIENCE;
+	const uint64_t give_up = now() + (uint64_t)PATIENCE;
 
 	assert_int_equal(close(open(path_of(step, cuts), O_CREAT | O_CLOEXEC, 0600)), 0);
 	while (access(path_of(step, !cuts), F_OK)) {

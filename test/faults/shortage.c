@@ -138,7 +138,7 @@ static void call_in_crowd(const struct sockaddr_storage *address, socklen_t size
 static void connect_through_crowd(int spare)
 {
 	const DAT_CONN_QUAL qualifier = listen_on(&server);
-	struct sockaddr_storage address;
+	struct sockaddr_storage address = { 0 };
 	socklen_t size;
 	int descriptors;
 

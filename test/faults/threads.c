@@ -19,7 +19,7 @@ struct life {
 
 static DAT_RETURN await_polling(DAT_EVD_HANDLE evd, DAT_EVENT *event)
 {
-	const uint64_t give_up = now() + DEADLINE;
+	const uint64_t give_up = now() + (uint64_t)DEADLINE;
 	DAT_RETURN result;
 
 	while (DAT_GET_TYPE(result = dat_evd_dequeue(evd, event)) == DAT_QUEUE_EMPTY &&

@@ -80,7 +80,7 @@ static void meet_polling(void)
 {
 	atomic_uint *arrivals = (atomic_uint *)common_memory;
 	const unsigned int count = ++arrivals[is_parent];
-	const uint64_t give_up = now() + DEADLINE;
+	const uint64_t give_up = now() + (uint64_t)DEADLINE;
 	DAT_EVENT event;
 
 	while (arrivals[!is_parent] < count) {
