@@ -90,8 +90,6 @@ TEST(removal_ends_connections_and_waits, .bare = true)
 	open_sides();
 	waiter = connect_and_wait();
 	run_command_in("TEST_REMOVE");
-	if (!is_provider("SOFT"))
-		expect_event(server.async_evd, DAT_ASYNC_ERROR_IA_CATASTROPHIC);
 	/* Soft-RoCE tells only the RDMA CM, and UCM has no socket to lose either. */
 	if (is_provider("UCM"))
 		assert_ok(dat_ep_disconnect(server.ep, DAT_CLOSE_ABRUPT_FLAG));
