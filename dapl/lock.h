@@ -90,6 +90,9 @@ static inline void dapl_cpu_relax(void)
 	__builtin_ia32_pause();
 #elif defined(__aarch64__)
 	__asm__ volatile("yield");
+#elif defined(__powerpc64__)
+	/* Low thread priority, and back to medium. */
+	__asm__ volatile("or 1,1,1; or 2,2,2");
 #endif
 }
 

@@ -298,10 +298,13 @@ bool shm_recall(struct soft_link *link, uint32_t key)
 	const struct shm_fetch *const fetch = &shm->fetch;
 	uint32_t open = SHM_OPEN;
 
-	if (!key)
+	if (!key) {
 		atomic_compare_exchange_strong(&shm->own->ending, &open, SHM_CLOSED);
-	else if (is_offered(shm, key))
+		/* Pairs with step(): whoever sees offered memory reused also sees the ending. */
+		atomic_thread_fence(memory_order_release);
+	} else if (is_offered(shm, key)) {
 		soft_abort(link->qp);
+	}
 	if (!fetch->granted || fetch->bouncing || (key && key != fetch->grant_key))
 		return true;
 	return await_grant(shm);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Frames into and out of the rings. */
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "soft/lease.h"
 #include "soft/shm/shm.h"
@@ -52,7 +53,7 @@ static bool copy_payload(struct shm_link *shm, void *to, const void *payload, ui
 static bool put_in_area(struct shm_link *shm, struct shm_cell *cell, const void *payload,
 			uint32_t size)
 {
-	const uint32_t span = roundup(size, (uint32_t)DAPL_CACHE_LINE);
+	const uint32_t span = roundup(size, SHM_LINE);
 	const uint32_t left = SHM_AREA_SIZE - shm->area_used % SHM_AREA_SIZE;
 	const uint32_t start = shm->area_used + (span > left ? left : 0);
 
@@ -330,6 +331,15 @@ static void terminate(struct soft_link *link, enum soft_fault fault, const struc
 	shm->own->ending = frame ? SHM_REFUSED : SHM_ABORTED;
 }
 
+/* The segment is laid out for 4 KiB pages, and a larger one may hold a neighbour's bytes too. */
+static void release_whole_pages(uint8_t *bytes, size_t size)
+{
+	const size_t page = (size_t)getpagesize(), skip = -(uintptr_t)bytes % page;
+
+	if (size >= skip + page)
+		madvise(bytes + skip, (size - skip) / page * page, MADV_REMOVE);
+}
+
 static void trim(struct soft_link *link)
 {
 	struct shm_link *const shm = shm_link_of(link);
@@ -340,8 +350,8 @@ static void trim(struct soft_link *link)
 		soft_note_bloat(link->qp);
 		return;
 	}
-	madvise(shm->own_area, SHM_AREA_SIZE, MADV_REMOVE);
-	madvise(shm->own_bounce, SHM_BOUNCE_SIZE, MADV_REMOVE);
+	release_whole_pages(shm->own_area, SHM_AREA_SIZE);
+	release_whole_pages(shm->own_bounce, SHM_BOUNCE_SIZE);
 }
 
 const struct soft_link_ops shm_ops = {

@@ -18,6 +18,8 @@
 #define SHM_CELL_DATA 32U
 #define SHM_AREA_SIZE (256U << 10)
 #define SHM_BOUNCE_SIZE (64U << 10)
+/* The format's own, whatever the host's are. */
+#define SHM_LINE 64U
 #define SHM_PAGE 4096
 /* Processors fetch cache lines in pairs. */
 #define SHM_APART 128
@@ -99,6 +101,6 @@ struct shm_segment {
 	uint8_t bounce[2][SHM_BOUNCE_SIZE];
 };
 
-_Static_assert(sizeof(struct shm_cell) == DAPL_CACHE_LINE, "a small message is one line");
+_Static_assert(sizeof(struct shm_cell) == SHM_LINE, "a small message is one line");
 
 #endif
