@@ -13,6 +13,14 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 # Link-time optimisation inlines the transport into the core's data path.
 LTO ?= -flto=auto
+PKG_CONFIG ?= pkg-config
+
+# The builder's flags come later, and win. glibc fortifies only optimised code, and a sanitizer
+# cannot see into a fortified call.
+FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS))$(filter -fsanitize=%,$(CFLAGS)),,\
+	$(if $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS)))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
+HARDENING ?= -fstack-protector-strong -fstack-clash-protection $(FORTIFY)
+LINK_HARDENING ?= -Wl,-z,relro,-z,now,-z,noexecstack
 
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes
 STRICT_WARNINGS := $(WARNINGS) -Wconversion -Wmissing-prototypes -Wcast-qual -Wwrite-strings \
@@ -35,14 +43,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 # EXTRA_FLAGS and EXTRA_LIBS are set per target.
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(if $(filter test/%,$<),$(WARNINGS),$(STRICT_WARNINGS)) -fPIC -pthread \
-		$(EXTRA_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(BASE_FLAGS) $(if $(filter test/%,$<),$(WARNINGS),$(STRICT_WARNINGS) $(HARDENING)) \
+		-fPIC -pthread $(EXTRA_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # Links the objects and libraries among the prerequisites, under the version script among them.
 # The library stays mapped after dlclose, because its thread or a consumer's may still be in it.
 define link_library
 	@mkdir -p $(@D)
-	$(CC) -shared -pthread $(EXTRA_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F) \
+	$(CC) -shared -pthread $(EXTRA_FLAGS) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -Wl,-soname,$(@F) \
 		-Wl,--version-script=$(filter %.map,$^) -Wl,-z,defs,-z,nodelete \
 		$(filter %.o %.so.2,$^) $(EXTRA_LIBS) -o $@
 	ln -sf $(@F) $(basename $@)
@@ -52,8 +60,8 @@ endef
 # $(PREFIX) alike.
 define link_program
 	@mkdir -p $(@D)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib' \
-		$(filter %.o %.so.2,$^) $(EXTRA_LIBS) -o $@
+	$(CC) -pie -pthread $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) \
+		-Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib' $(filter %.o %.so.2,$^) $(EXTRA_LIBS) -o $@
 endef
 
 # $(call install_library,FILE): the file under its soname, and the unversioned link.

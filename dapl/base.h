@@ -26,14 +26,25 @@
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For the data path, where a stack canary would cost six instructions a call. */
+#if __has_attribute(no_stack_protector)
+#define DAPL_NO_CANARY __attribute__((no_stack_protector))
+#else
+#define DAPL_NO_CANARY
+#endif
+
 /* A data-path entry point absorbs all that it calls, except what is marked as out of line. */
-#define DAPL_HOT __attribute__((hot, flatten))
+#define DAPL_HOT __attribute__((hot, flatten)) DAPL_NO_CANARY
 #define DAPL_INLINE static inline __attribute__((always_inline))
 #define DAPL_COLD __attribute__((cold, noinline))
 #define DAPL_NOINLINE __attribute__((noinline))
 #define DAPL_UNUSED __attribute__((unused))
 
+#ifdef __powerpc64__
+#define DAPL_CACHE_LINE 128
+#else
 #define DAPL_CACHE_LINE 64
+#endif
 
 #define DAPL_ERROR(type, subtype) ((DAT_RETURN)(DAT_CLASS_ERROR | (type) | (subtype)))
 #define DAPL_BAD_HANDLE(subtype) DAPL_ERROR(DAT_INVALID_HANDLE, subtype)

@@ -3,7 +3,7 @@
 DATCTL := $(BUILD)/bin/datctl
 COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
-NETLINK_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libnl-route-3.0))
+NETLINK_FLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libnl-route-3.0))
 LINT_FLAGS += $(NETLINK_FLAGS)
 $(call objects,datctl): private EXTRA_FLAGS = $(NETLINK_FLAGS)
 
@@ -18,7 +18,7 @@ $(DATCTL): $(call objects,datctl) $(DAT_CONF_OBJECTS) $(BUILD)/obj/dapl/settings
 		$(BUILD)/obj/datctl/libdir
 	$(link_program)
 $(DATCTL): private EXTRA_LIBS = $(LTO) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(DATCTL_LIBDIR)' \
-	$(shell pkg-config --libs libnl-route-3.0) -ljansson -ldl
+	$(shell $(PKG_CONFIG) --libs libnl-route-3.0) -ljansson -ldl
 
 .PHONY: install-datctl
 install-datctl: $(DATCTL)
