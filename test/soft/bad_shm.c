@@ -3,85 +3,21 @@
  * A peer that spoils the shared segment ends its own connection alone. The format is private to the
  * provider, so this peer takes it from there.
  */
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <sys/un.h>
-#include <unistd.h>
-
 #include "process.h"
-#include "raw.h"
+#include "shm_peer.h"
 #include "soft/link.h"
 #include "soft/shm/segment.h"
-
-#define SEALED (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
 
 /* This peer is end 0. */
 static struct shm_segment *segment;
 static uint32_t written;
 
-static int make_memfd(off_t size, int seals)
-{
-	const int memfd = memfd_create("peer", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-
-	assert_int_equal(ftruncate(memfd, size), 0);
-	assert_int_equal(fcntl(memfd, F_ADD_SEALS, seals), 0);
-	return memfd;
-}
-
-static void dial_server(void)
-{
-	struct sockaddr_un name = { .sun_family = AF_UNIX };
-	int length;
-
-	new_victim();
-	length = snprintf(name.sun_path + 1, sizeof(name.sun_path) - 1,
-			  "dapl-soft-%d/%u/127.0.0.1:%ju", SHM_FORMAT, geteuid(),
-			  (uintmax_t)server.qualifier);
-	use_socket(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-	assert_int_equal(connect(raw_socket, (const struct sockaddr *)&name,
-				 offsetof(struct sockaddr_un, sun_path) + 1 + length),
-			 0);
-}
-
-/* Passes the descriptor, unless it is -1, and closes it. */
-static void send_request(int descriptor)
-{
-	struct mpa request = make_mpa(REQUEST_KEY, ENHANCED, 2, DEPTHS, 4);
-	struct iovec vector = { &request, size_of_mpa(&request) };
-	union {
-		struct cmsghdr header;
-		char space[CMSG_SPACE(sizeof(int))];
-	} control = { .header = { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
-	const struct msghdr message = { .msg_iov = &vector,
-					.msg_iovlen = 1,
-					.msg_control = &control,
-					.msg_controllen = descriptor < 0 ? 0 : sizeof(control) };
-
-	dial_server();
-	memcpy(CMSG_DATA(&control.header), &descriptor, sizeof(descriptor));
-	assert_int_equal(sendmsg(raw_socket, &message, MSG_NOSIGNAL), vector.iov_len);
-	close(descriptor);
-}
-
-static void ring(void)
-{
-	send(raw_socket, "", 1, MSG_NOSIGNAL);
-}
-
 static void connect_to_server(void)
 {
-	const int memfd = make_memfd(sizeof(*segment), SEALED);
-
-	segment = mmap(NULL, sizeof(*segment), PROT_READ | PROT_WRITE, MAP_SHARED, memfd, 0);
-	assert_ptr_not_equal(segment, MAP_FAILED);
+	segment = new_segment();
 	segment->ends[0].mapped_at = (uintptr_t)segment;
 	memset(segment->areas[0], 0xee, sizeof(segment->areas[0]));
-	send_request(memfd);
-	assert_ok(dat_cr_accept(next_request(&server), victim.ep, 0, NULL));
-	assert_false(receive_mpa(REPLY_KEY).flags & REJECTED);
-	ring();
-	expect_connection(&victim, DAT_CONNECTION_EVENT_ESTABLISHED);
+	connect_with_segment();
 }
 
 /* A write goes to the victim's memory. The location stands for the data too, if that is in the
@@ -128,7 +64,7 @@ TEST(a_sound_peer_is_served, OVER_SHM)
 
 static void expect_rejection(int descriptor)
 {
-	send_request(descriptor);
+	send_descriptor(descriptor);
 	assert_true(receive_mpa(REPLY_KEY).flags & REJECTED);
 	assert_int_equal(count_mappings("memfd:peer"), 0);
 	expect_caller_dropped();
