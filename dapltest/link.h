@@ -31,7 +31,7 @@ struct link {
 	DAT_EVENT_NUMBER ending; /* the event that ended the connection, or 0 */
 
 	/* These say where a failure happened. */
-	char label[32];
+	char label[40];
 	uint32_t iteration; /* from 1; 0 outside the loop */
 	const char *step;
 };
