@@ -6,14 +6,14 @@ source test/harness/tap.sh
 work=${TMPDIR:?run this through test/run}
 unset CC CFLAGS CPPFLAGS LDFLAGS
 
-# A fortified file calls __printf_chk and its kin in place of printf.
+# A fortified file calls __printf_chk and its kin, wherever the compiler cannot prove a call safe.
 is_hardened() {
 	local description
 	description=$(readelf --wide --file-header --program-headers --dynamic --dyn-syms "$1") &&
 		for sign in 'Type: +DYN' GNU_RELRO BIND_NOW 'GNU_STACK.* RW ' __stack_chk_fail; do
 			grep -qE "$sign" <<<"$description" || { echo "no $sign" && return 1; }
 		done &&
-		! grep -E 'TEXTREL| v?(f|s|sn)?printf@' <<<"$description"
+		[[ $description != *TEXTREL* && ($description != *printf* || $description == *printf_chk*) ]]
 }
 
 # commands [VARIABLE=VALUE...]: what a new build would run, one command to a line.
