@@ -18,10 +18,13 @@ DAPL_NOINLINE void shm_ring_doorbell(struct shm_link *shm)
 {
 	struct iovec ring = { .iov_base = &(char){ 0 }, .iov_len = 1 };
 
-	/* If the socket is full it is ringing already, and if it is closed the next look will tell.
+	/*
+	 * If the socket is full it is ringing already, and if it is closed the next look will tell.
+	 * Without memory, only hanging up can wake the peer.
 	 */
-	if (atomic_exchange(&shm->peer->wants_doorbell, 0))
-		soft_send(shm->link.fd, &ring, 1, 0);
+	if (atomic_exchange(&shm->peer->wants_doorbell, 0) &&
+	    soft_send(shm->link.fd, &ring, 1, 0) < 0 && (errno == ENOBUFS || errno == ENOMEM))
+		shutdown(shm->link.fd, SHUT_RDWR);
 }
 
 DAPL_NOINLINE void shm_refresh_credits(struct shm_link *shm)

@@ -10,8 +10,6 @@ export DAT_DBG_TYPE=0
 status=0
 "$BUILD/test/errors-registry" registry || status=1
 for link in shm tcp; do
-	# A doorbell that cannot be sent still leaves the peer asleep.
-	[[ $link == tcp ]] && unset TEST_EXCEPT || export TEST_EXCEPT="transfers/*"
 	DAPL_SOFT_LINK=$link "$BUILD/test/errors-provider" ofa-v2-soft || status=1
 done
 exit $status
