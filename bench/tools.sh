@@ -6,6 +6,13 @@
 limit=(timeout 60)
 read -r cpu peer_cpu <<<"${BENCH_CPUS:-0 1}"
 
+require ucx_perftest fi_pingpong jq
+declare -A ucx
+while read -r program; do
+	version=$("$(dirname "$program")/ucx_info" -v | grep -Eom1 '[0-9]+\.[0-9]+\.[0-9]+') &&
+		ucx["UCX $version"]=$program
+done < <(type -ap ucx_perftest ${UCX_PERFTEST:+"$UCX_PERFTEST"})
+
 # measure_ours LINK MEASURE SIZE COUNT OPERATION [OPTION...]
 measure_ours() {
 	local link=$1 measure=${2/rate/bandwidth} size=$3 count=$4 operation=$5
@@ -61,4 +68,23 @@ measure_libfabric() {
 
 measure_floor() {
 	"$BUILD/bench/floor" "$@" "$cpu" "$peer_cpu"
+}
+
+# sample NAME TOOL [ARGUMENT...]: records the row that the caller's variables describe.
+# shellcheck disable=SC2154
+sample() {
+	local name=$1 tool=$2 nanoseconds
+	shift 2
+	nanoseconds=$("measure_$tool" "$link" "$measure" "$size" "$count" "$@" 2>>"$log")
+	[[ $nanoseconds ]] || echo "bench: $name failed on $link $measure $size; see $log" >&2
+	record "$round" "$link" "$measure" "$size" "${goal:-}" "$name" "$nanoseconds"
+}
+
+sample_all() {
+	local name
+	for name in "${!ucx[@]}"; do
+		sample "$name" ucx "${ucx[$name]}"
+	done
+	sample ours ours send
+	sample libfabric libfabric
 }

@@ -1,14 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Turns the samples of bench/run into two Markdown tables. A ratio is the median of the rounds' own
+# Turns the samples of bench/speed into two Markdown tables. A ratio is the median of the rounds' own
 # ratios, because the machine's speed drifts more between rounds than within one.
 
-def median: sort | if length == 0 then null else (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2 end;
-
-def three_digits: pow(10; 2 - (log10 | floor)) as $scale | . * $scale | round / $scale;
-
-def line: "| " + join(" | ") + " |";
-
-def table($heads; rows): ($heads | line), ($heads | map("---") | line), (rows | line);
+include "tables";
 
 def times($name): map(select(.name == $name).ns);
 
@@ -28,8 +22,7 @@ def ratio($first; $second):
 	[group_by(.round)[] | times($first)[] / times($second)[]] | median
 	| if . == null then "failed" else "\(. * 100 | round / 100)x" end;
 
-[split("\n")[] | split("\t") | select(length == 7 and .[6] != "")
-	| { round: .[0], link: .[1], measure: .[2], size: (.[3] | tonumber), goal: .[4], name: .[5], ns: (.[6] | tonumber) }]
+timings
 | (map(.name | select(startswith("UCX"))) | unique) as $ucx
 | group_by([.link, .measure, .size])
 | "",
