@@ -177,11 +177,16 @@ void dapl_cm_release(struct dapl_connection *connection)
 {
 	struct ucm_connection *const ucm = ucm_connection_of(connection);
 
-	if (ucm->state == UCM_AWAITING_REPLY || ucm->state == UCM_AWAITING_CONSUMER)
+	if (ucm->state == UCM_AWAITING_REPLY || ucm->state == UCM_AWAITING_CONSUMER) {
 		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, (struct dapl_private_data){});
-	/* A peer that has had our reply thinks itself connected. */
-	else if (ucm->state == UCM_AWAITING_READY || ucm->state == UCM_CONNECTED)
-		disconnect(ucm);
-	else
+	} else if (ucm->state != UCM_AWAITING_READY && ucm->state != UCM_CONNECTED) {
 		remember(ucm);
+	} else if (connection->resolution) {
+		ucm_stop_asking(ucm);
+		ucm->state = UCM_ENDED;
+		remember(ucm);
+	} else {
+		/* A peer that has had our reply thinks itself connected. */
+		disconnect(ucm);
+	}
 }

@@ -194,6 +194,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned l
 	status = require_active_port(device->nic, name) ?: create_manager(device, name);
 	if (status)
 		verbs_nic_close(device->nic);
+	device->capabilities.datagrams = true;
 	return status;
 }
 

@@ -95,9 +95,10 @@ void ucm_take_request(struct dapl_cm *cm, const union dapl_address *sender,
 
 	if (!listener || header->destination_qp != cm->device->address.ib.qp_number) {
 		refuse_unheard(ucm, header);
-	} else if (!verbs_header_is_usable(header) || verbs_header_is_for_datagrams(header)) {
+	} else if (!verbs_header_is_usable(header)) {
 		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, no_data);
 	} else {
+		ucm->connection.for_datagrams = verbs_header_is_for_datagrams(header);
 		ucm->connection.local_qualifier = listener->qualifier;
 		ucm->connection.remote_qualifier = ucm_source_port(header);
 		dapl_connection_requested(
