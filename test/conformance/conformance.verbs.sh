@@ -6,4 +6,5 @@ source test/conformance/functions.sh
 [[ $TEST_DEVICE == rxe* ]] || any_device=true
 conform cma CMA
 conform scm Socket-CM
+conform ucm UCM
 tap_done

@@ -7,12 +7,15 @@
 
 #include "fixture/iwarp.h"
 
+#define NOT_IP "UCM's address is 28 bytes that name a queue pair, and is not one of IP"
+
 TEST(the_address_is_that_of_a_local_interface)
 {
 	const struct sockaddr_in *own = (const struct sockaddr_in *)ia_attr.ia_address_ptr;
 	struct ifaddrs *list;
 	bool found = false;
 
+	skip_unless(!is_provider("UCM"), NOT_IP);
 	assert_int_equal(own->sin_family, AF_INET);
 	assert_int_equal(getifaddrs(&list), 0);
 	for (const struct ifaddrs *entry = list; entry; entry = entry->ifa_next)
@@ -30,6 +33,7 @@ TEST(sixteen_bytes_of_address_are_enough_and_the_port_is_ignored)
 	uint8_t *pages = map_zeros(2 * page);
 	struct sockaddr_in *copy = (struct sockaddr_in *)(pages + page) - 1;
 
+	skip_unless(!is_provider("UCM"), NOT_IP);
 	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
 	memcpy(copy, ia_attr.ia_address_ptr, sizeof(*copy));
 	copy->sin_port = htons(9);
