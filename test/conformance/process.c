@@ -277,8 +277,16 @@ static void connect_peer_process(void)
 static void expect_peer_gone(void)
 {
 	/* Nothing of UCM's outlives a process, so only a request can show that it is dead. */
-	if (is_provider("UCM"))
+	if (is_provider("UCM")) {
+		DAT_DTO_COMPLETION_EVENT_DATA request;
+
 		post(&server, DAT_DTO_SEND, 5, 8);
+		do
+			request =
+				next_event(server.request_evd).event_data.dto_completion_event_data;
+		while (request.user_cookie.as_64 != 5);
+		assert_int_not_equal(request.status, DAT_DTO_SUCCESS);
+	}
 	expect_ended(&server);
 	expect_status(server.recv_evd, 3, DAT_DTO_ERR_FLUSHED);
 	assert_ok(dat_ep_reset(server.ep));

@@ -6,6 +6,7 @@
 #include "test/wire/port.h"
 
 #define ADDRESS_SIZE 28
+#define AT_DESTINATION_QP_TYPE (AT_DESTINATION + AT_QP_TYPE - AT_SOURCE)
 #define SERVICE 0x1234
 /* More than 16 bits, as in a large job. */
 #define PEER_ID 0x30507

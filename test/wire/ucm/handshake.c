@@ -3,8 +3,6 @@
 #include "datagram_peer.h"
 
 #define AT_DESTINATION_QPN (AT_DESTINATION + AT_QPN - AT_SOURCE)
-#define AT_DESTINATION_QP_TYPE (AT_DESTINATION + AT_QP_TYPE - AT_SOURCE)
-
 struct end peer, provider;
 
 static struct message between(struct end from, struct end to, enum op op, const char *data)
