@@ -126,8 +126,7 @@ static void lose_and_regain(void)
 
 	mend();
 	meet_at("mended");
-	/* Its kernel's own queue pair for CM messages does not survive a send on a port that is
-	 * down. */
+	/* The kernel's own queue pair for CM messages stays in error. */
 	if (is_provider("CMA") && is_soft_roce())
 		return;
 	later = connect_one();
