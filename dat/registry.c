@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "dat/cache.h"
+#include "dat/cancellation.h"
 #include "dat/conf_fault.h"
 #include "dat/conf_search.h"
 #include "dat/convention.h"
@@ -72,6 +73,7 @@ const struct dat_conf *dat_registry_listing(void)
 DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DAT_COUNT *count,
 			     DAT_PROVIDER_INFO *list[])
 {
+	DAT_UNCANCELLABLE;
 	DAT_RETURN status = DAT_SUCCESS;
 	DAT_COUNT listed = 0;
 
@@ -105,6 +107,7 @@ DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DA
 DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
 				       DAT_PROVIDER_INFO *list[])
 {
+	DAT_UNCANCELLABLE;
 	dat_forget_shortage();
 	return dat_registry_list(dat_registry_listing(), capacity, count, list);
 }
@@ -167,6 +170,7 @@ static DAT_RETURN start_provider(const struct dat_conf *conf, const DAT_PROVIDER
 DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
 				struct dat_registration **registration)
 {
+	DAT_UNCANCELLABLE;
 	const struct dat_conf *conf = dat_registry_conf();
 	struct dat_convention convention;
 	struct dat_conf_entry *implied_entry = &convention.entry;

@@ -108,6 +108,7 @@ static DAT_RETURN live(struct task *task)
 	struct life *life = task->argument;
 	const struct side *side = &life->side;
 
+	dat_registry_list_providers(0, &(DAT_COUNT){ 0 }, NULL);
 	return_if_error(make_objects(life));
 	return_if_error(connect_to_self(life));
 	for (size_t i = 0; i < 20; i++)
