@@ -2,10 +2,10 @@
 /* Registers adapters with libdat2, and shares each one's device among its IAs. */
 #include "dapl/adapter.h"
 
-#include "dapl/cancel.h"
 #include "dapl/log.h"
 #include "dapl/object.h"
 #include "dapl/table.h"
+#include "dat/cancellation.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, dapl_adapter) adapters;
@@ -96,7 +96,7 @@ DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **found)
 {
 	DAT_RETURN status = DAPL_ERROR(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED);
 
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
 	pthread_mutex_lock(&mutex);
 	struct dapl_adapter *const adapter = find(name);
@@ -109,7 +109,7 @@ DAT_RETURN dapl_adapter_get(const char *name, struct dapl_adapter **found)
 		*found = adapter;
 	}
 	pthread_mutex_unlock(&mutex);
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 	return status;
 }
 
@@ -122,8 +122,8 @@ void dapl_adapter_put(struct dapl_adapter *adapter)
 	if (!unused)
 		return;
 
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
 	dapl_device_close(unused);
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 }

@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
-#include "dapl/cancel.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
+#include "dat/cancellation.h"
 
 static void update_bell(struct dapl_cno *cno)
 {
@@ -205,7 +205,7 @@ DAT_RETURN dapl_cno_wait(DAT_CNO_HANDLE handle, DAT_TIMEOUT timeout, DAT_EVD_HAN
 	if (!evd_handle)
 		return DAPL_BAD_ARGUMENT(3);
 
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
 	dapl_lock(&cno->lock);
 	cno->waiters++;
@@ -213,7 +213,7 @@ DAT_RETURN dapl_cno_wait(DAT_CNO_HANDLE handle, DAT_TIMEOUT timeout, DAT_EVD_HAN
 	pthread_cleanup_push(leave, cno);
 	status = await_trigger(cno, dapl_deadline(timeout), evd_handle, cancellation.state);
 	pthread_cleanup_pop(true);
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 	return status;
 }
 

@@ -3,11 +3,11 @@
  * Waiting on an EVD. The waiter sleeps on the transport's own descriptor, so no thread stands
  * between a completion and the consumer, and on a borrowed bell that everyone else rings.
  */
-#include "dapl/cancel.h"
 #include "dapl/cno.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
+#include "dat/cancellation.h"
 
 enum {
 	UNARMED_POLL_MS = 10
@@ -304,10 +304,10 @@ DAT_RETURN dapl_evd_wait(DAT_EVD_HANDLE handle, DAT_TIMEOUT timeout, DAT_COUNT t
 		return DAPL_BAD_ARGUMENT(4);
 
 	/* MVAPICH2 cancels a waiter asynchronously. That may strike only while it sleeps. */
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 	const DAT_RETURN status =
 		wait_for_event(&waiter, timeout, event, remaining, cancellation.state);
 
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 	return status;
 }

@@ -9,8 +9,8 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "dapl/cancel.h"
 #include "dapl/manager.h"
+#include "dat/cancellation.h"
 
 enum {
 	MESSAGE_SIZE = 768,
@@ -46,7 +46,7 @@ static void emit(enum dapl_topic topic, char *message, const char *remedy)
 		else if (*next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0)
 			next[0] = next[1] = '?';
 
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
 	uname(&host);
 	if (enabled_destinations & DAPL_LOG_TO_STDERR)
@@ -55,7 +55,7 @@ static void emit(enum dapl_topic topic, char *message, const char *remedy)
 	if (enabled_destinations & DAPL_LOG_TO_SYSLOG)
 		syslog(LOG_USER | (topic <= DAPL_LOG_WARNING ? LOG_WARNING : LOG_DEBUG),
 		       "DAPL %s: %s%s%s", dapl_manager.name, message, separator, remedy);
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 }
 
 DAPL_COLD void dapl_log(enum dapl_topic topic, const char *format, ...)

@@ -9,7 +9,7 @@
 
 void dapl_reactor_lock(struct dapl_reactor *reactor)
 {
-	const struct dapl_cancellation cancellation = dapl_cancellation_suspend();
+	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
 	pthread_mutex_lock(&reactor->mutex);
 	reactor->holders_cancellation = cancellation;
@@ -17,17 +17,17 @@ void dapl_reactor_lock(struct dapl_reactor *reactor)
 
 void dapl_reactor_unlock(struct dapl_reactor *reactor)
 {
-	const struct dapl_cancellation cancellation = reactor->holders_cancellation;
+	const struct dat_cancellation cancellation = reactor->holders_cancellation;
 
 	pthread_mutex_unlock(&reactor->mutex);
-	dapl_cancellation_resume(cancellation);
+	dat_cancellation_resume(cancellation);
 }
 
 void dapl_reactor_await(struct dapl_reactor *reactor, pthread_cond_t *condition, uint64_t deadline)
 {
 	const struct timespec time = { (time_t)(deadline / DAPL_SECOND),
 				       (long)(deadline % DAPL_SECOND) };
-	const struct dapl_cancellation cancellation = reactor->holders_cancellation;
+	const struct dat_cancellation cancellation = reactor->holders_cancellation;
 
 	if (deadline == DAPL_NEVER)
 		pthread_cond_wait(condition, &reactor->mutex);

@@ -10,9 +10,9 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 
-#include "dapl/cancel.h"
 #include "dapl/lock.h"
 #include "dapl/timer.h"
+#include "dat/cancellation.h"
 
 /* Level-triggered. The handler must not block. */
 struct dapl_watch {
@@ -33,7 +33,7 @@ enum {
 
 struct dapl_reactor {
 	pthread_mutex_t mutex;
-	struct dapl_cancellation holders_cancellation;
+	struct dat_cancellation holders_cancellation;
 	pthread_t thread;
 	bool stopping;
 
