@@ -54,6 +54,9 @@ struct dapl_nic {
 	LIST_HEAD(, dapl_mr) leased;
 
 	struct dapl_mr *regions[SOFT_KEY_BUCKETS];
+
+	/* The manager's accepts that await the peer's word, under the device's mutex. */
+	LIST_HEAD(, soft_connection) unconfirmed;
 };
 
 /* Sets the device's nic and capabilities. */

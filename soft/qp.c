@@ -12,7 +12,7 @@ static void report_ending(struct dapl_task *task)
 	if (qp->refused_peer)
 		dapl_ep_faulted(qp->ep);
 	else
-		dapl_connection_ended(qp->connection, qp->ending);
+		soft_connection_ended(qp->connection, qp->ending);
 }
 
 static int allocate_queues(struct dapl_qp *qp, const struct dapl_qp_shape *shape)

@@ -189,4 +189,7 @@ bool soft_unpark(struct dapl_qp *qp);
 void soft_parking_trim(struct soft_parking *parking);
 void soft_parking_free(struct soft_parking *parking);
 
+/* The manager's: it passes the ending on to the core. */
+void soft_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER event);
+
 #endif

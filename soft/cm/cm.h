@@ -39,7 +39,8 @@ struct soft_connection {
 	struct dapl_listener *listener; /* until the request has arrived */
 	LIST_ENTRY(soft_connection) link_in_listener;
 	struct mpa_offer request;
-	bool owes_answer;
+	bool owes_answer, awaits_ready;
+	LIST_ENTRY(soft_connection) link_in_unconfirmed;
 };
 
 static inline struct soft_connection *soft_connection_of(struct dapl_connection *connection)

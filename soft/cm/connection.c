@@ -38,6 +38,9 @@ static void leave_reactor(struct soft_connection *soft)
 {
 	dapl_reactor_stop_timer(&soft->device->reactor, &soft->timer);
 	dapl_reactor_unwatch(&soft->device->reactor, &soft->watch);
+	if (soft->awaits_ready)
+		LIST_REMOVE(soft, link_in_unconfirmed);
+	soft->awaits_ready = false;
 	if (soft->memfd >= 0)
 		close(soft->memfd);
 	soft->memfd = -1;

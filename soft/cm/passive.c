@@ -224,6 +224,22 @@ static void see_ready(struct dapl_watch *watch)
 		soft_give_up(soft, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 }
 
+/*
+ * Links are watched apart from handshakes, so a peer's disconnect could overtake its confirmation
+ * of another connection. Consumers such as dtestcm count on the order in which it sent them.
+ */
+void soft_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER event)
+{
+	const struct dapl_nic *const nic = soft_connection_of(connection)->device->nic;
+
+	for (struct soft_connection *soft = LIST_FIRST(&nic->unconfirmed), *next; soft;
+	     soft = next) {
+		next = LIST_NEXT(soft, link_in_unconfirmed);
+		see_ready(&soft->watch);
+	}
+	dapl_connection_ended(connection, event);
+}
+
 bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data data)
 {
 	struct soft_connection *const soft = soft_connection_of(connection);
@@ -234,6 +250,8 @@ bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data
 	else if (iwarp_link_create(soft->watch.fd, &soft->request.terms, &soft->link))
 		return false;
 	soft->owes_answer = false;
+	soft->awaits_ready = true;
+	LIST_INSERT_HEAD(&soft->device->nic->unconfirmed, soft, link_in_unconfirmed);
 	soft->watch.ready = see_ready;
 	soft->timer.expired = stop_awaiting_ready;
 	if (!soft->request.peer_to_peer)

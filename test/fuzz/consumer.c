@@ -47,7 +47,7 @@ static struct dapl_mr *registered[ARRAY_SIZE(regions)];
 static struct queue requests, receives;
 static uint32_t next_segment;
 
-void dapl_connection_ended(DAPL_UNUSED struct dapl_connection *connection,
+void soft_connection_ended(DAPL_UNUSED struct dapl_connection *connection,
 			   DAPL_UNUSED DAT_EVENT_NUMBER event)
 {
 	CHECK(!outcome.ended && qp->state == SOFT_ENDED);
@@ -56,7 +56,7 @@ void dapl_connection_ended(DAPL_UNUSED struct dapl_connection *connection,
 
 void dapl_ep_faulted(DAPL_UNUSED struct dapl_ep *ep)
 {
-	dapl_connection_ended(NULL, DAT_CONNECTION_EVENT_BROKEN);
+	soft_connection_ended(NULL, DAT_CONNECTION_EVENT_BROKEN);
 }
 
 static void register_region(enum key key, struct dapl_pd *pd)
