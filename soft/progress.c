@@ -281,8 +281,10 @@ void soft_resume(struct dapl_qp *qp)
 void dapl_nic_progress(struct dapl_nic *nic)
 {
 	soft_lock(nic);
-	soft_consumer_pass(nic);
-	soft_unlock(nic);
+	if (soft_consumer_pass(nic))
+		soft_unlock_and_yield(nic);
+	else
+		soft_unlock(nic);
 }
 
 void dapl_nic_idle(struct dapl_nic *nic)
