@@ -16,15 +16,13 @@ static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 		if (!event->element.cq->cq_context)
 			break;
 		dapl_log(DAPL_LOG_ERROR, "%s: an EVD overflowed; it needs a greater length", name);
-		if (event->element.cq->cq_context)
-			dapl_evd_overran(event->element.cq->cq_context);
+		dapl_evd_overran(event->element.cq->cq_context);
 		break;
 	case IBV_EVENT_QP_FATAL:
 	case IBV_EVENT_QP_REQ_ERR:
 	case IBV_EVENT_QP_ACCESS_ERR:
 		if (event->element.qp->qp_context)
-			if (event->element.qp->qp_context)
-				dapl_ep_faulted(event->element.qp->qp_context);
+			dapl_ep_faulted(event->element.qp->qp_context);
 		break;
 	case IBV_EVENT_SRQ_ERR:
 		if (event->element.srq->srq_context)

@@ -3,6 +3,7 @@
 #include "openib_common/port.h"
 
 #include <endian.h>
+#include <stdio.h>
 
 #include "dapl/log.h"
 #include "openib_common/gid.h"
@@ -66,4 +67,23 @@ DAT_RETURN verbs_port_open(struct dapl_device *device, const char *name, unsigne
 	if (status)
 		verbs_nic_close(device->nic);
 	return status;
+}
+
+DAT_RETURN verbs_require_active_port(const struct dapl_nic *nic, const char *name)
+{
+	if (nic->port_attributes.state >= IBV_PORT_ACTIVE)
+		return DAT_SUCCESS;
+
+	const struct dat_ports ports = dat_host_ports();
+	struct dat_port port = { .number = nic->port };
+	struct dat_fault fault;
+
+	snprintf(port.device, sizeof(port.device), "%s", name);
+	for (size_t i = 0; i < ports.count; i++)
+		if (ports.list[i].number == nic->port && strcmp(ports.list[i].device, name) == 0)
+			port = ports.list[i];
+	free(ports.list);
+	port.state = (enum dat_port_state)nic->port_attributes.state;
+	dat_diagnose_port(&port, &fault);
+	return verbs_fail(&fault);
 }

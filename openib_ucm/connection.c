@@ -5,17 +5,21 @@
 #include "dapl/log.h"
 #include "openib_ucm/ucm.h"
 
-/* Strangers can make such records, so the oldest give way. */
+/* Strangers can make passive records, so the oldest give way. */
 enum {
 	MOST_REMEMBERED = 4096
 };
 
-/* An id is also the active side's port. No device has enough queue pairs to use them all. */
+/*
+ * An id is also the active side's port, which must not look like a listener's. No device has enough
+ * queue pairs to use them all.
+ */
 static uint32_t next_id(struct dapl_cm *cm)
 {
 	do
 		cm->last_id = cm->last_id % UCM_LARGEST_PORT + 1;
-	while (ucm_index_find(&cm->by_id, ucm_number_key(cm->last_id)));
+	while (ucm_index_find(&cm->by_id, ucm_number_key(cm->last_id)) ||
+	       ucm_index_find(&cm->listeners, ucm_number_key(cm->last_id)));
 	return cm->last_id;
 }
 
@@ -54,6 +58,8 @@ static void unlist(struct ucm_connection *ucm)
 	if (ucm->state == UCM_DISCONNECTING) {
 		TAILQ_REMOVE(&cm->disconnecting, ucm, released_link);
 		pthread_cond_signal(&cm->progress);
+	} else if (ucm->active) {
+		TAILQ_REMOVE(&cm->remembered_active, ucm, released_link);
 	} else {
 		TAILQ_REMOVE(&cm->remembered, ucm, released_link);
 		cm->remembered_count--;
@@ -113,10 +119,14 @@ static void remember(struct ucm_connection *ucm)
 {
 	struct dapl_cm *const cm = ucm->cm;
 
-	if (cm->remembered_count == MOST_REMEMBERED)
-		ucm_connection_destroy(TAILQ_FIRST(&cm->remembered));
-	cm->remembered_count++;
-	TAILQ_INSERT_TAIL(&cm->remembered, ucm, released_link);
+	if (ucm->active) {
+		TAILQ_INSERT_TAIL(&cm->remembered_active, ucm, released_link);
+	} else {
+		if (cm->remembered_count == MOST_REMEMBERED)
+			ucm_connection_destroy(TAILQ_FIRST(&cm->remembered));
+		cm->remembered_count++;
+		TAILQ_INSERT_TAIL(&cm->remembered, ucm, released_link);
+	}
 	ucm->released = true;
 	ucm->timer.expired = forget;
 	dapl_reactor_start_timer(&cm->device->reactor, &ucm->timer,

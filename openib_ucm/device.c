@@ -106,7 +106,7 @@ static void destroy_manager(struct dapl_cm *cm)
 	struct ucm_connection *ucm;
 
 	ucm_resolver_stop(cm);
-	while ((ucm = TAILQ_FIRST(&cm->disconnecting) ?: TAILQ_FIRST(&cm->remembered)))
+	while ((ucm = TAILQ_FIRST(&cm->disconnecting) ?: TAILQ_FIRST(&cm->remembered) ?: TAILQ_FIRST(&cm->remembered_active)))
 		ucm_connection_destroy(ucm);
 	ucm_mailbox_close(&cm->mailbox);
 	ucm_index_destroy(&cm->peers);
@@ -146,6 +146,7 @@ static DAT_RETURN create_manager(struct dapl_device *device, const char *name)
 		.outbox = TAILQ_HEAD_INITIALIZER(cm->outbox),
 		.disconnecting = TAILQ_HEAD_INITIALIZER(cm->disconnecting),
 		.remembered = TAILQ_HEAD_INITIALIZER(cm->remembered),
+		.remembered_active = TAILQ_HEAD_INITIALIZER(cm->remembered_active),
 		.progress = PTHREAD_COND_INITIALIZER,
 		.resolver = { .work = PTHREAD_COND_INITIALIZER,
 			      .queue = TAILQ_HEAD_INITIALIZER(cm->resolver.queue) },
@@ -174,24 +175,14 @@ static DAT_RETURN create_manager(struct dapl_device *device, const char *name)
 	return DAT_SUCCESS;
 }
 
-/* Until then the port has no LID, and so the adapter no address. */
-static DAT_RETURN require_active_port(const struct dapl_nic *nic, const char *name)
-{
-	if (nic->port_attributes.state >= IBV_PORT_ACTIVE)
-		return DAT_SUCCESS;
-	return dapl_fail_because(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNREACHABLE),
-				 "port-down", "check the cable, the link and the subnet manager",
-				 "port %u of %s is %s", nic->port, name,
-				 nic->device->capabilities.port_state);
-}
-
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned long port)
 {
 	DAT_RETURN status = verbs_port_open(device, name, port, DEFAULT_INLINE);
 
 	if (status)
 		return status;
-	status = require_active_port(device->nic, name) ?: create_manager(device, name);
+	/* Until it is active the port has no LID, and so the adapter no address. */
+	status = verbs_require_active_port(device->nic, name) ?: create_manager(device, name);
 	if (status)
 		verbs_nic_close(device->nic);
 	device->capabilities.datagrams = true;

@@ -94,6 +94,12 @@ static void repair(struct dapl_timer *timer)
 	while (!error && mailbox->sends)
 		retire_send(mailbox);
 	error = error ?: start(mailbox);
+	/* A shortage may pass. */
+	if (error == ENOMEM) {
+		dapl_reactor_start_timer(reactor_of(mailbox), timer,
+					 dapl_now() + REPAIR_PAUSE_MS * DAPL_MILLISECOND);
+		return;
+	}
 	if (error) {
 		dapl_fail_errno(error, "cannot restart UCM's queue pair");
 		dapl_device_faulted(mailbox->nic->device);

@@ -95,7 +95,7 @@ struct dapl_cm {
 	struct ucm_index peers, listeners, by_id, by_ports;
 	uint32_t last_id;
 	/* Records that the core has let go of, oldest first. */
-	struct ucm_queue disconnecting, remembered;
+	struct ucm_queue disconnecting, remembered, remembered_active;
 	size_t remembered_count;
 	pthread_cond_t progress; /* for a close, which waits for the last messages */
 

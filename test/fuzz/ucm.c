@@ -134,6 +134,12 @@ DAT_RETURN verbs_port_open(DAPL_UNUSED struct dapl_device *device, DAPL_UNUSED c
 	return DAT_SUCCESS;
 }
 
+DAT_RETURN verbs_require_active_port(DAPL_UNUSED const struct dapl_nic *nic,
+				     DAPL_UNUSED const char *name)
+{
+	return DAT_SUCCESS;
+}
+
 void verbs_nic_close(DAPL_UNUSED struct dapl_nic *nic)
 {
 }
