@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens and closes interface adapters. */
+#include <stdint.h>
+#include <string.h>
+
 #include "dat/cancellation.h"
 #include "dat/failure.h"
 #include "dat/handle.h"
@@ -27,6 +30,9 @@ static DAT_RETURN open_on(struct dat_registration *registration, DAT_NAME_PTR na
 	DAT_IA_HANDLE handle;
 	DAT_RETURN status;
 
+	/* Entries may share a name, and our providers tell them apart by this pointer. */
+	if (registration->table->device_name && strcmp(registration->table->device_name, name) == 0)
+		name = (DAT_NAME_PTR)(uintptr_t)registration->table->device_name;
 	status = registration->table->ia_open_func(name, async_evd_length, &evd, &object);
 	if (dat_failure_conclude(name, status) != DAT_SUCCESS)
 		return status;

@@ -21,7 +21,8 @@ static void collect_served(struct dat_conf *served)
 		struct dat_conf_entry entry = *conf->entries[i];
 
 		entry.library = dat_conf_v1_library(&entry);
-		if (dat_conf_is_v1(&entry) && dat_conf_usable(&entry) && entry.library)
+		if (dat_conf_is_v1(&entry) && dat_conf_usable(&entry) && entry.library &&
+		    entry.key.dapl_version_minor >= DAT_V1_MINOR)
 			dat_conf_append(served, &entry);
 	}
 }

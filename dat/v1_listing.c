@@ -14,6 +14,9 @@
 #include "dat/loader.h"
 #include "dat/settings.h"
 
+/* OFED DAPL's provider for Xeon Phi, which fills much of a stock dat.conf. */
+#define MCM_LIBRARY "libdaplomcm.so.2"
+
 /* Tells ports apart: "device/number", or the interface of a software adapter. */
 struct place {
 	char text[DAT_NAME_MAX_LENGTH];
@@ -73,7 +76,7 @@ static bool locate(const struct chooser *chooser, const struct dat_conf_entry *e
 	}
 	if (dat_conf_names_library(entry, DAT_CMA_LIBRARY)) {
 		port = interface ? dat_ports_find(&chooser->ports, interface) : NULL;
-	} else if (dat_conf_v1_library(entry)) {
+	} else if (dat_conf_v1_library(entry) || dat_conf_names_library(entry, MCM_LIBRARY)) {
 		port = find_port(chooser, word, strtoul(entry->ia_params + length, NULL, 0));
 	} else {
 		/* Only another vendor's provider knows what its field 7 means. */
@@ -113,7 +116,9 @@ static void consider(struct chooser *chooser, const struct dat_conf_entry *entry
 	struct dat_fault fault;
 	struct place place = { "" };
 
+	/* Open MPI copies only 16 bytes of an address, which is too few for UCM. */
 	if (!dat_shortage() && is_openable(entry) &&
+	    !dat_conf_names_library(entry, DAT_UCM_LIBRARY) &&
 	    !dat_conf_find(chooser->listing, entry->key.ia_name) &&
 	    locate(chooser, entry, &place) && !dat_conf_find(&chooser->places, place.text) &&
 	    dat_library_load(entry, &library, &fault))

@@ -63,14 +63,22 @@ static void reject_with_data(DAT_CR_HANDLE cr, DAT_COUNT size)
 }
 
 /* The largest comes first, so that what it leaves behind would show. */
-TEST(every_size_arrives_whole)
+static void answer_with_every_size(void (*answer)(DAT_CR_HANDLE cr, DAT_COUNT size))
 {
 	const DAT_COUNT sizes[] = { provider_attr.max_private_data_size, 5, 1, 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		accept_with_data(request_with_data(sizes[i]), sizes[i]);
-		reject_with_data(request_with_data(sizes[i]), sizes[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		answer(request_with_data(sizes[i]), sizes[i]);
+}
+
+TEST(every_size_arrives_whole)
+{
+	answer_with_every_size(accept_with_data);
+}
+
+TEST(every_size_arrives_whole_in_a_reject)
+{
+	answer_with_every_size(reject_with_data);
 }
 
 TEST(too_much_for_a_connect_leaves_the_ep_usable)
@@ -86,26 +94,28 @@ TEST(too_much_for_a_connect_leaves_the_ep_usable)
 	accept_with_data(request_with_data(4), 4);
 }
 
-static DAT_CR_HANDLE request_after_bad_answers(void)
+static const DAT_COUNT bad_sizes[] = { OVERSIZED, INT32_MAX, -1 };
+
+TEST(too_much_for_an_accept_leaves_the_request_usable)
 {
-	static const DAT_COUNT sizes[] = { OVERSIZED, INT32_MAX, -1 };
 	DAT_CR_HANDLE cr = request_with_data(4);
 
-	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		assert_error(dat_cr_accept(cr, server.ep, sizes[i], pattern(0)),
+	for (size_t i = 0; i < ARRAY_SIZE(bad_sizes); i++)
+		assert_error(dat_cr_accept(cr, server.ep, bad_sizes[i], pattern(0)),
 			     DAT_INVALID_PARAMETER);
-		assert_error(dat_cr_reject(cr, sizes[i], pattern(0)), DAT_INVALID_PARAMETER);
-	}
 	assert_error(dat_cr_accept(cr, server.ep, 4, NULL), DAT_INVALID_PARAMETER);
-	assert_error(dat_cr_reject(cr, 4, NULL), DAT_INVALID_PARAMETER);
 	expect_state(&server, DAT_EP_STATE_UNCONNECTED);
-	return cr;
+	accept_with_data(cr, 4);
 }
 
-TEST(too_much_for_an_answer_leaves_the_request_usable)
+TEST(too_much_for_a_reject_leaves_the_request_usable)
 {
-	accept_with_data(request_after_bad_answers(), 4);
-	reject_with_data(request_after_bad_answers(), 4);
+	DAT_CR_HANDLE cr = request_with_data(4);
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad_sizes); i++)
+		assert_error(dat_cr_reject(cr, bad_sizes[i], pattern(0)), DAT_INVALID_PARAMETER);
+	assert_error(dat_cr_reject(cr, 4, NULL), DAT_INVALID_PARAMETER);
+	reject_with_data(cr, 4);
 }
 
 /* MVAPICH2 reads an int straight from the pointer. */
