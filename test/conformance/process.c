@@ -235,13 +235,16 @@ TEST(peer, .child_only = true)
 	exit(EXIT_SUCCESS);
 }
 
-/* A request to a dead peer then fails in 4 s. Settings are read when the first IA opens. */
+/* A request to a dead peer then fails in 2 s. Settings are read when the first IA opens. */
 static void reopen_with_short_ack_timer(void)
 {
 	close_sides();
 	setenv("DAPL_ACK_TIMER", "17", true);
+	/* Soft-RoCE takes the default of 7 as no limit. */
+	setenv("DAPL_ACK_RETRY", "3", true);
 	open_sides();
 	unsetenv("DAPL_ACK_TIMER");
+	unsetenv("DAPL_ACK_RETRY");
 }
 
 static void connect_peer_process(void)

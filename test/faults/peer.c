@@ -35,7 +35,12 @@ KILLED_AND_STOPPED(before_our_accept)
 	post(own, DAT_DTO_RECEIVE, 1, 8);
 	strike();
 	assert_ok(dat_cr_accept(cr, own->ep, 0, NULL));
-	expect_connection(own, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
+
+	/* As with OFED DAPL, a socket that closes in place of the confirmation is a rejection. */
+	const DAT_EVENT_NUMBER ending = next_event(own->connect_evd).event_number;
+
+	if (ending != DAT_CONNECTION_EVENT_NON_PEER_REJECTED)
+		assert_int_equal(ending, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
 	expect_status(own->recv_evd, 1, DAT_DTO_ERR_FLUSHED);
 }
 

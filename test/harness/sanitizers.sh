@@ -18,7 +18,7 @@ declare -A unsanitized_cases=(
 	[asan]='resources/an_idle_connection_keeps_*'
 	# These measure memory, start threads after a fork, or rely on an order that TSan cannot see:
 	# through another process, a hand-made peer's socket, or atomics of two sizes.
-	[tsan]='@(resources/*|process/a_forked_child_can_open_*|placement/*|single_copy/*|iwarp/*)'
+	[tsan]='@(resources/*|process/a_forked_child_can_open_*|placement/*|single_copy/*|iwarp/*|format_tcp/*)'
 )
 
 # sanitizer_enter SANITIZER FOLDER: turns this shell to the sanitizer's build. Every process that

@@ -208,7 +208,8 @@ void post_any_request(struct endpoint *endpoint)
 	wanted.suppressed = !random_below(3);
 	if (wanted.suppressed)
 		flags |= DAT_COMPLETION_SUPPRESS_FLAG;
-	if (!random_below(6))
+	/* When Soft-RoCE resends a fenced request, it waits for ever for that or a later read. */
+	if (!random_below(6) && strncmp(wanted.life->side->attributes.adapter_name, "rxe", 3) != 0)
 		flags |= DAT_COMPLETION_BARRIER_FENCE_FLAG;
 	if (!random_below(6) && is_message(&wanted))
 		flags |= DAT_COMPLETION_SOLICITED_WAIT_FLAG;

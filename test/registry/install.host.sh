@@ -22,7 +22,8 @@ sed -i 's/^#ofa/ofa/' "$conf"
 cp "$conf" "$work/edited"
 DAT_OVERRIDE='' run list
 tap_equal "its examples are valid, and it is found" \
-	'ofa-v2-ib0 ofa-v2-eth0 ofa-v2-mlx5_0-1 ofa-v2-mlx4_0-1' "$(cut -d ' ' -f 1 <<<"$out$err" | xargs)"
+	'ofa-v2-ib0 ofa-v2-eth0 ofa-v2-mlx5_0-1 ofa-v2-mlx4_0-1 ofa-v2-mlx5_0-1u' \
+	"$(cut -d ' ' -f 1 <<<"$out$err" | xargs)"
 tap_equal "datctl finds the same file, and its own libdat2 before any other" "$conf" \
 	"$(DAT_OVERRIDE='' LD_LIBRARY_PATH=$reference_lib "$prefix/bin/datctl" list --json | jq -r .file)"
 tap_check "its manual pages and completion are installed" \
