@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Posts work of every kind, at any moment. A post is refused only for a reason that holds. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "model.h"
 
