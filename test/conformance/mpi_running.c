@@ -3,7 +3,7 @@
  */
 #include <sys/mman.h>
 
-#include "fixture/fixture.h"
+#include "fixture/iwarp.h"
 
 /* MVAPICH2 aborts on anything else, and shares one EVD among endpoints in every state. */
 TEST(a_dto_evd_gets_only_successful_completions)
@@ -11,6 +11,7 @@ TEST(a_dto_evd_gets_only_successful_completions)
 	DAT_EVD_HANDLE evd = new_evd(&client, 6000, DAT_EVD_DTO_FLAG);
 	struct side rejected, leaving, left;
 
+	need_late_receives();
 	client.recv_evd = client.request_evd = evd;
 	replace_ep(&client, NULL);
 	connect_sides(&client, &server);

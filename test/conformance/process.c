@@ -227,10 +227,10 @@ TEST(peer, .child_only = true)
 		parent.sin6_flowinfo = (uint32_t)strtoul(parents_qp ? parents_qp : "", NULL, 10);
 		ia_attr.ia_address_ptr = (DAT_SOCK_ADDR *)&parent;
 	}
+	post(&client, DAT_DTO_RECEIVE, 0, 8);
 	assert_ok(try_connect(&client, strtoull(qualifier ? qualifier : "", NULL, 10), DEADLINE,
 			      sizeof(memory), &memory));
 	expect_connection(&client, DAT_CONNECTION_EVENT_ESTABLISHED);
-	post(&client, DAT_DTO_RECEIVE, 0, 8);
 	expect_done(&client, DAT_DTO_RECEIVE, 0, 8);
 	exit(EXIT_SUCCESS);
 }
