@@ -123,7 +123,7 @@ static void accept_some(struct dapl_watch *watch)
 			if (!acceptor->starved)
 				dapl_log(DAPL_LOG_WARNING, "connection requests must wait: %m");
 			acceptor->starved = true;
-			acceptor->make_room(acceptor);
+			dapl_callers_drop_slow(acceptor->callers);
 			pause_accepting(acceptor);
 			return;
 		}

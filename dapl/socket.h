@@ -3,16 +3,13 @@
 #ifndef DAPL_SOCKET_H
 #define DAPL_SOCKET_H
 
-#include "dapl/address.h"
-#include "dapl/reactor.h"
-#include "dapl/settings.h"
+#include "dapl/callers.h"
 
 /* A listening socket that rides out a shortage of descriptors without spinning. */
 struct dapl_acceptor {
 	/* Takes over fd, which is non-blocking. Must not close the acceptor. */
 	void (*accepted)(struct dapl_acceptor *acceptor, int fd, const union dapl_address *peer);
-	/* Descriptors are short: drops the callers for which dapl_is_loitering() is true. */
-	void (*make_room)(struct dapl_acceptor *acceptor);
+	struct dapl_callers *callers; /* the slow ones are dropped when descriptors are short */
 	struct dapl_reactor *reactor; /* a device's */
 	struct dapl_watch watch;
 	struct dapl_timer pause;
@@ -29,21 +26,6 @@ static inline uint64_t dapl_connect_pause(uint32_t tries_made)
 	return (5 * DAPL_MILLISECOND) << MIN(tries_made, (uint32_t)DAPL_CONNECT_TRIES);
 }
 
-/* An honest caller sends its request as soon as it has connected. */
-enum {
-	DAPL_LOITER_SECONDS = 2
-};
-
-/* For the timer that bounds a caller's wait for its request. */
-static inline bool dapl_is_loitering(const struct dapl_timer *timer,
-				     const struct dapl_settings *settings)
-{
-	const uint64_t arrival =
-		timer->deadline - settings->handshake_timeout_ms * DAPL_MILLISECOND;
-
-	return dapl_now() - arrival >= DAPL_LOITER_SECONDS * DAPL_SECOND;
-}
-
 /* A forked child closes the descriptor, until the second call. Sockets from here need neither. */
 int dapl_close_after_fork(int fd);
 void dapl_keep_after_fork(int fd);
@@ -57,7 +39,7 @@ void dapl_socket_tune_tcp(int fd, const struct dapl_settings *settings);
 /* The only way to close a socket that came from here. */
 void dapl_socket_close(int fd);
 
-/* The caller has set the two functions and reactor. Returns 0 or an errno value. */
+/* The caller has set accepted, callers and reactor. Returns 0 or an errno value. */
 int dapl_acceptor_open(struct dapl_acceptor *acceptor, const struct sockaddr *address,
 		       socklen_t size);
 void dapl_acceptor_close(struct dapl_acceptor *acceptor);

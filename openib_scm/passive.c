@@ -7,25 +7,10 @@
 
 struct dapl_listener {
 	struct dapl_acceptor acceptor;
-	struct dapl_device *device;
 	struct dapl_sp *sp;
 	DAT_CONN_QUAL qualifier;
-	/* Those whose request has not arrived. The core knows nothing of them. */
-	LIST_HEAD(, scm_connection) callers;
+	struct dapl_callers callers;
 };
-
-static void drop_caller(struct scm_connection *scm, const char *reason)
-{
-	dapl_log(DAPL_LOG_CM, "dropped a caller from %s: %s",
-		 dapl_address_text(&scm->connection.peer).text, reason);
-	LIST_REMOVE(scm, link);
-	scm_connection_destroy(scm);
-}
-
-static void drop_silent_caller(struct dapl_timer *timer)
-{
-	drop_caller(container_of(timer, struct scm_connection, timer), "no request came in time");
-}
 
 /* Nothing may arrive before the answer, so anything does mean that the requester gave up. */
 static void requester_left(struct dapl_watch *watch)
@@ -38,9 +23,8 @@ static void take_request(struct scm_connection *scm, struct dapl_private_data da
 {
 	struct dapl_sp *const sp = scm->listener->sp;
 
-	LIST_REMOVE(scm, link);
+	dapl_caller_remove(&scm->caller);
 	scm->listener = NULL;
-	dapl_reactor_stop_timer(&scm->device->reactor, &scm->timer);
 	scm_await(scm, SCM_AWAITING_CONSUMER, requester_left);
 	scm->connection.for_datagrams = verbs_header_is_for_datagrams(&scm->inbox.header);
 	if (verbs_header_is_usable(&scm->inbox.header))
@@ -60,7 +44,7 @@ static void read_request(struct dapl_watch *watch)
 		const uint16_t data_size = be16toh(header->private_data_size);
 
 		if (!header_size || be16toh(header->type) != VERBS_REQUEST) {
-			drop_caller(scm, "what it sent is not a request");
+			dapl_caller_drop(&scm->caller, "what it sent is not a request");
 			return;
 		}
 		input = scm_receive(scm, header_size + data_size, sizeof(scm->inbox));
@@ -74,20 +58,20 @@ static void read_request(struct dapl_watch *watch)
 							  (const char *)&scm->inbox + data_offset,
 							  data_size });
 			else
-				drop_caller(scm, "it sent more than a request");
+				dapl_caller_drop(&scm->caller, "it sent more than a request");
 			return;
 		}
 	}
 	if (input != SCM_INCOMPLETE)
-		drop_caller(scm, "it hung up");
+		dapl_caller_drop(&scm->caller, "it hung up");
 }
 
 static void greet_caller(struct dapl_acceptor *acceptor, int fd, const union dapl_address *peer)
 {
 	struct dapl_listener *const listener =
 		container_of(acceptor, struct dapl_listener, acceptor);
-	struct dapl_device *const device = listener->device;
-	struct scm_connection *const scm = scm_connection_create(device, SCM_AWAITING_REQUEST, fd);
+	struct scm_connection *const scm =
+		scm_connection_create(listener->callers.device, SCM_AWAITING_REQUEST, fd);
 
 	if (!scm) {
 		dapl_socket_close(fd);
@@ -96,25 +80,9 @@ static void greet_caller(struct dapl_acceptor *acceptor, int fd, const union dap
 	scm->connection.peer = *peer;
 	scm->connection.local_qualifier = listener->qualifier;
 	scm->listener = listener;
-	LIST_INSERT_HEAD(&listener->callers, scm, link);
-	scm->timer.expired = drop_silent_caller;
-	dapl_reactor_start_timer(&device->reactor, &scm->timer,
-				 dapl_now() +
-					 device->settings.handshake_timeout_ms * DAPL_MILLISECOND);
+	dapl_caller_add(&listener->callers, &scm->caller, &scm->connection);
 	if (scm_await(scm, SCM_AWAITING_REQUEST, read_request))
-		drop_caller(scm, "its socket cannot be watched");
-}
-
-static void drop_loiterers(struct dapl_acceptor *acceptor)
-{
-	const struct dapl_listener *const listener =
-		container_of(acceptor, struct dapl_listener, acceptor);
-
-	for (struct scm_connection *scm = LIST_FIRST(&listener->callers), *next; scm; scm = next) {
-		next = LIST_NEXT(scm, link);
-		if (dapl_is_loitering(&scm->timer, &listener->device->settings))
-			drop_caller(scm, "it is slow, and descriptors are short");
-	}
+		dapl_caller_drop(&scm->caller, "its socket cannot be watched");
 }
 
 DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CONN_QUAL qualifier,
@@ -133,9 +101,9 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 		return DAPL_NO_MEMORY;
 	*listener = (struct dapl_listener){
 		.acceptor = { .accepted = greet_caller,
-			      .make_room = drop_loiterers,
+			      .callers = &listener->callers,
 			      .reactor = &device->reactor },
-		.device = device,
+		.callers.device = device,
 		.sp = sp,
 		.qualifier = qualifier,
 	};
@@ -154,10 +122,7 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 void dapl_cm_unlisten(struct dapl_listener *listener)
 {
 	dapl_acceptor_close(&listener->acceptor);
-	for (struct scm_connection *scm = LIST_FIRST(&listener->callers), *next; scm; scm = next) {
-		next = LIST_NEXT(scm, link);
-		drop_caller(scm, "the service point was freed");
-	}
+	dapl_callers_drop_all(&listener->callers);
 	free(listener);
 }
 

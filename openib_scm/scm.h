@@ -57,7 +57,7 @@ struct scm_connection {
 
 	/* Passive side, until the request has arrived. */
 	struct dapl_listener *listener;
-	LIST_ENTRY(scm_connection) link;
+	struct dapl_caller caller;
 };
 
 static inline struct scm_connection *scm_connection_of(struct dapl_connection *connection)

@@ -37,7 +37,7 @@ struct soft_connection {
 
 	/* Passive side. */
 	struct dapl_listener *listener; /* until the request has arrived */
-	LIST_ENTRY(soft_connection) link_in_listener;
+	struct dapl_caller caller;
 	struct mpa_offer request;
 	bool owes_answer, awaits_ready;
 	LIST_ENTRY(soft_connection) link_in_unconfirmed;

@@ -19,22 +19,8 @@ struct dapl_listener {
 	struct dapl_device *device;
 	struct dapl_sp *sp;
 	DAT_CONN_QUAL qualifier;
-	/* Those whose request has not arrived. The core knows nothing of them. */
-	LIST_HEAD(, soft_connection) callers;
+	struct dapl_callers callers;
 };
-
-static void drop_caller(struct soft_connection *soft, const char *reason)
-{
-	dapl_log(DAPL_LOG_CM, "dropped a caller from %s: %s",
-		 dapl_address_text(&soft->connection.peer).text, reason);
-	LIST_REMOVE(soft, link_in_listener);
-	dapl_cm_release(&soft->connection);
-}
-
-static void drop_silent_caller(struct dapl_timer *timer)
-{
-	drop_caller(container_of(timer, struct soft_connection, timer), "no request came in time");
-}
 
 /* Nothing may arrive before the answer, so anything does mean that the requester gave up. */
 static void requester_left(struct dapl_watch *watch)
@@ -67,7 +53,8 @@ static void read_request(struct dapl_watch *watch)
 	if (input == SOFT_INCOMPLETE)
 		return;
 	if (input != SOFT_COMPLETE) {
-		drop_caller(soft, input == SOFT_CLOSED ? "it hung up" : "it does not speak MPA");
+		dapl_caller_drop(&soft->caller,
+				 input == SOFT_CLOSED ? "it hung up" : "it does not speak MPA");
 		return;
 	}
 	soft->owes_answer = true;
@@ -75,11 +62,10 @@ static void read_request(struct dapl_watch *watch)
 	const char *const objection = objection_to(soft);
 
 	if (objection) {
-		drop_caller(soft, objection);
+		dapl_caller_drop(&soft->caller, objection);
 		return;
 	}
-	LIST_REMOVE(soft, link_in_listener);
-	dapl_reactor_stop_timer(&soft->device->reactor, &soft->timer);
+	dapl_caller_remove(&soft->caller);
 	soft->watch.ready = requester_left;
 	dapl_connection_requested(&soft->connection, soft->listener->sp, soft->request.data);
 }
@@ -98,15 +84,11 @@ static void greet(struct dapl_listener *listener, int fd, const union dapl_addre
 	soft->connection.peer = *peer;
 	soft->connection.local_qualifier = listener->qualifier;
 	soft->listener = listener;
-	LIST_INSERT_HEAD(&listener->callers, soft, link_in_listener);
-	soft->timer.expired = drop_silent_caller;
-	dapl_reactor_start_timer(&device->reactor, &soft->timer,
-				 dapl_now() +
-					 device->settings.handshake_timeout_ms * DAPL_MILLISECOND);
+	dapl_caller_add(&listener->callers, &soft->caller, &soft->connection);
 	if (is_local && shm_peer_process(fd) < 0)
-		drop_caller(soft, "it is another user's");
+		dapl_caller_drop(&soft->caller, "it is another user's");
 	else if (soft_await(soft, EPOLLIN, read_request))
-		drop_caller(soft, "its socket cannot be watched");
+		dapl_caller_drop(&soft->caller, "its socket cannot be watched");
 }
 
 static void greet_neighbour(struct dapl_acceptor *acceptor, int fd,
@@ -122,29 +104,10 @@ static void greet_over_tcp(struct dapl_acceptor *acceptor, int fd, const union d
 	greet(container_of(acceptor, struct dapl_listener, tcp), fd, peer, false);
 }
 
-static void drop_loiterers(const struct dapl_listener *listener)
-{
-	for (struct soft_connection *soft = LIST_FIRST(&listener->callers), *next; soft;
-	     soft = next) {
-		next = LIST_NEXT(soft, link_in_listener);
-		if (dapl_is_loitering(&soft->timer, &listener->device->settings))
-			drop_caller(soft, "it is slow, and descriptors are short");
-	}
-}
-
-static void make_room_for_neighbours(struct dapl_acceptor *acceptor)
-{
-	drop_loiterers(container_of(acceptor, struct dapl_listener, local));
-}
-
-static void make_room_for_tcp(struct dapl_acceptor *acceptor)
-{
-	drop_loiterers(container_of(acceptor, struct dapl_listener, tcp));
-}
-
 static int open_acceptor(struct dapl_listener *listener, struct dapl_acceptor *acceptor,
 			 const void *address, socklen_t size)
 {
+	acceptor->callers = &listener->callers;
 	acceptor->reactor = &listener->device->reactor;
 
 	const int error = dapl_acceptor_open(acceptor, address, size);
@@ -171,9 +134,8 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 	if (!listener)
 		return DAPL_NO_MEMORY;
 	*listener = (struct dapl_listener){ .local.accepted = greet_neighbour,
-					    .local.make_room = make_room_for_neighbours,
 					    .tcp.accepted = greet_over_tcp,
-					    .tcp.make_room = make_room_for_tcp,
+					    .callers.device = device,
 					    .device = device,
 					    .sp = sp,
 					    .qualifier = qualifier };
@@ -197,11 +159,7 @@ void dapl_cm_unlisten(struct dapl_listener *listener)
 		dapl_acceptor_close(&listener->local);
 	if (listener->tcp.reactor)
 		dapl_acceptor_close(&listener->tcp);
-	for (struct soft_connection *soft = LIST_FIRST(&listener->callers), *next; soft;
-	     soft = next) {
-		next = LIST_NEXT(soft, link_in_listener);
-		drop_caller(soft, "the service point was freed");
-	}
+	dapl_callers_drop_all(&listener->callers);
 	free(listener);
 }
 

@@ -17,7 +17,7 @@ $(FUZZ)/obj/%.o: %.c
 FUZZ_DEVICE := test/fuzz/device $(addprefix dapl/,address lock log reactor settings sleep timer)
 FUZZ_ENGINE := $(FUZZ_DEVICE) test/fuzz/soft_qp soft/* soft/iwarp/* soft/shm/*
 FUZZ_VERBS := $(FUZZ_DEVICE) test/fuzz/verbs_port openib_common/gid openib_common/message
-FUZZ_STREAM := test/fuzz/handshake test/fuzz/stream
+FUZZ_STREAM := test/fuzz/handshake test/fuzz/stream dapl/callers
 
 $(FUZZ)/bin/conf: $(call fuzz_objects,test/fuzz/file) \
 	$(patsubst $(BUILD)/%,$(FUZZ)/%,$(filter-out %/conf_search.o,$(DAT_CONF_OBJECTS)))
