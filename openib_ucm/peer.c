@@ -88,9 +88,14 @@ void ucm_peer_resolve(struct dapl_cm *cm, struct ucm_peer *peer)
 	if (peer->resolving)
 		return;
 	peer->resolving = true;
-	/* Hosts that are down must not hold up the others. */
-	if (peer->failed_before)
-		TAILQ_INSERT_TAIL(&cm->resolver.queue, peer, link);
+
+	/* In order of arrival, but hosts that were down must not hold up the others. */
+	struct ucm_peer *ahead = TAILQ_LAST(&cm->resolver.queue, ucm_peer_queue);
+
+	while (ahead && ahead->failed_before && !peer->failed_before)
+		ahead = TAILQ_PREV(ahead, ucm_peer_queue, link);
+	if (ahead)
+		TAILQ_INSERT_AFTER(&cm->resolver.queue, ahead, peer, link);
 	else
 		TAILQ_INSERT_HEAD(&cm->resolver.queue, peer, link);
 	pthread_cond_signal(&cm->resolver.work);

@@ -103,7 +103,7 @@ struct dapl_cm {
 		pthread_t thread;
 		pthread_cond_t work;
 		bool running, busy;
-		TAILQ_HEAD(, ucm_peer) queue;
+		TAILQ_HEAD(ucm_peer_queue, ucm_peer) queue;
 	} resolver;
 };
 

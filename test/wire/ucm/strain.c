@@ -90,18 +90,36 @@ static void flood_from_strangers(int count)
 	}
 }
 
-UCM_TEST(strangers_take_only_so_much_memory, "")
+UCM_TEST(strangers_take_only_so_much_memory_and_evict_nothing_of_ours, "")
 {
 	const int more = 512;
 	size_t before;
 
+	connect_from_client();
+
+	const struct message reply = compose(REP, ""), confirmation = predict(RTU, "");
+
+	assert_ok(dat_ep_disconnect(client.ep, DAT_CLOSE_ABRUPT_FLAG));
+	expect_message(predict(DREQ, ""));
 	begin_as_active();
 	flood_from_strangers(MOST_REMEMBERED + 64);
 	before = mallinfo2().uordblks;
 	flood_from_strangers(more);
 	/* A record has hundreds of bytes. */
 	assert_true(mallinfo2().uordblks < before + (size_t)more * 16);
+	send_message(repeated(reply, 1));
+	expect_message(confirmation);
 	connect_to_server();
+}
+
+/* Or the withdrawal of a request to that service could be taken for the answer to ours. */
+UCM_TEST(a_request_never_comes_from_the_port_of_a_listener, "")
+{
+	DAT_PSP_HANDLE psp;
+
+	assert_ok(dat_psp_create(server.ia, 1, server.cr_evd, DAT_PSP_CONSUMER_FLAG, &psp));
+	receive_request("");
+	assert_int_equal(provider.port, 2);
 }
 
 UCM_TEST(a_slow_route_holds_up_nothing_else, "")
