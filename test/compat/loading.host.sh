@@ -28,6 +28,7 @@ for first in 1 2; do
 	done
 done
 
+ln -s "$BUILD/lib/libdaplsoft.so.2" "$TMPDIR/libdaplomcm.so.2"
 {
 	for i in {1..31}; do
 		entry "ofa-v2-absent$i" 2.0 libdaplofa.so.2 "absent$i 0"
@@ -40,12 +41,15 @@ done
 	entry shared 1.2 libvendor.so.1 'lo 0'
 	entry shared 2.0 libdaplsoft.so.2 'lo 0'
 	entry older 1.1 libdaplsoft.so.2 'lo 0'
+	entry older 2.0 libdaplsoft.so.2 'lo 0'
+	entry phi 2.0 "$TMPDIR/libdaplomcm.so.2" 'absent 1'
 	entry last 1.2 libdaplsoft.so.2 '127.0.0.1 0'
 } >"$DAT_OVERRIDE"
 tap_equal 'only what opens is listed, each interface once, u1.2 first' 'last[1.2]' "$(listing)"
 tap_check 'a u1.2 entry opens' moves_data last
 tap_check "a u2.0 entry stands in for another vendor's u1.2 one" moves_data shared
 tap_check 'which is otherwise named' grep 'libvendor.so.1, a DAT 1 provider' <(moves_data vendor 2>&1)
+tap_check 'a u1.1 entry does not hide a u2.0 one' moves_data older
 tap_equal "Open MPI's choice is listed, with or without an entry" 'ofa-v2-soft-lo[1.2] shared[1.2]' \
 	"$(OMPI_MCA_btl_udapl_if_include=ofa-v2-soft-lo,unknown,shared,shared listing)"
 

@@ -7,13 +7,14 @@ theirs=$(echo "${REFERENCE:?}"/usr/lib/*-linux-*)
 {
 	entry ofa-v2-absent 2.0 libdaplofa.so.2 'absent 0'
 	entry ofa-v2-scm 2.0 libdaploscm.so.2 "$TEST_DEVICE $TEST_PORT"
+	entry ucm 1.2 libdaploucm.so.2 "$TEST_DEVICE $TEST_PORT"
 	entry OpenIB-mthca9-1 1.2 libdaplscm.so.1 'mthca9 1'
 	entry OpenIB-cma 1.2 libdaplcma.so.1 "$TEST_NETDEV 0"
 	entry OpenIB-scm 1.2 /usr/lib64/libdaplscm.so.1 "$TEST_DEVICE $TEST_PORT"
 	entry original 2.0 "$theirs/libdaplofa.so.2" "$TEST_NETDEV 0"
 } >"$DAT_OVERRIDE"
 
-tap_equal 'the port is listed once, by its first u1.2 name' 'OpenIB-cma[1.2]' "$(listing)"
+tap_equal 'the port is listed once, by its first u1.2 name that is not for UCM' 'OpenIB-cma[1.2]' "$(listing)"
 for name in OpenIB-cma OpenIB-scm ofa-v2-scm "ofa-v2-$TEST_NETDEV"; do
 	tap_check "$name moves data" moves_data "$name"
 done
