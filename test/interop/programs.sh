@@ -26,6 +26,8 @@ dapltest_client() {
 # validation. The totals show that every endpoint ran to the end.
 dapltest_transactions() {
 	local iterations=50 bytes megabytes
+	# It prints no totals for a very short run.
+	[[ $pair_provider != libdaplsoft.so.2 ]] || iterations=500
 	bytes=$(($3 * $4 * iterations * (4096 * 2 + 8192)))
 	printf -v megabytes '%d\\.%02d' $((bytes / 1000000)) $((bytes / 10000 % 100))
 	dapltest_client "$1" "$2" T -V -i $iterations -t "$3" -w "$4" "${@:5}" \
