@@ -2,10 +2,10 @@
 /* Registers adapters with libdat2, and shares each one's device among its IAs. */
 #include "dapl/adapter.h"
 
+#include "common/cancellation.h"
 #include "dapl/log.h"
 #include "dapl/object.h"
 #include "dapl/table.h"
-#include "dat/cancellation.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, dapl_adapter) adapters;

@@ -2,8 +2,8 @@
 /* The life of a binding. The IA's lock on bindings guards all of it. */
 #include "dapl/binding.h"
 
+#include "common/cancellation.h"
 #include "dapl/log.h"
-#include "dat/cancellation.h"
 
 enum {
 	UNWANTED_POLL_MS = 1

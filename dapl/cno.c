@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
+#include "common/cancellation.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
-#include "dat/cancellation.h"
 
 static void update_bell(struct dapl_cno *cno)
 {

@@ -3,11 +3,11 @@
  * Waiting on an EVD. The waiter sleeps on the transport's own descriptor, so no thread stands
  * between a completion and the consumer, and on a borrowed bell that everyone else rings.
  */
+#include "common/cancellation.h"
 #include "dapl/cno.h"
 #include "dapl/evd.h"
 #include "dapl/log.h"
 #include "dapl/sleep.h"
-#include "dat/cancellation.h"
 
 enum {
 	UNARMED_POLL_MS = 10

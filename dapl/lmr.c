@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "common/cancellation.h"
 #include "dapl/log.h"
-#include "dat/cancellation.h"
 
 static DAT_RETURN explain_failure(const DAT_LMR_PARAM *region, int error)
 {

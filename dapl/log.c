@@ -9,8 +9,8 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include "common/cancellation.h"
 #include "dapl/manager.h"
-#include "dat/cancellation.h"
 
 enum {
 	MESSAGE_SIZE = 768,

@@ -10,9 +10,9 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 
+#include "common/cancellation.h"
 #include "dapl/lock.h"
 #include "dapl/timer.h"
-#include "dat/cancellation.h"
 
 /* Level-triggered. The handler must not block. */
 struct dapl_watch {

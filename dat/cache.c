@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "dat/fault.h"
+#include "common/fault.h"
 #include "dat/lock.h"
 
 static void fill(struct dat_cache *cache)

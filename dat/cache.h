@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 struct dat_cache {
 	void (*fill)(struct dat_conf *conf);
@@ -13,7 +13,8 @@ struct dat_cache {
 	atomic_bool is_filled;
 };
 
-/* What a shortage (fault.h) may have cut short is not kept. The caller then gets no entries. */
+/* What a shortage (common/fault.h) may have cut short is not kept. The caller then gets no entries.
+ */
 const struct dat_conf *dat_cache_get(struct dat_cache *cache);
 
 #endif

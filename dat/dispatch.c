@@ -3,8 +3,8 @@
  * Passes each call to the provider that owns its handle. For every handle but an IA's, that is one
  * comparison and a jump. The provider checks the handle's type, and all other arguments.
  */
+#include "common/status.h"
 #include "dat/handle.h"
-#include "dat/status.h"
 
 #define FORWARD(call, fault, handle, ...) \
 	(dat_is_object(handle) ? DAT_SLOT(handle, call)(handle, ##__VA_ARGS__) \

@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "common/status.h"
 #include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/lock.h"
 #include "dat/registry.h"
-#include "dat/status.h"
 
 /* A handle from an open query. It is the provider's, and no IA handle. */
 struct query {

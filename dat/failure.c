@@ -7,8 +7,8 @@
 
 #include <dat2/dat_registry.h>
 
+#include "common/status.h"
 #include "dat/log.h"
-#include "dat/status.h"
 
 static _Thread_local struct {
 	char cause[32];

@@ -3,7 +3,7 @@
 #ifndef DAT_FAILURE_H
 #define DAT_FAILURE_H
 
-#include "dat/fault.h"
+#include "common/fault.h"
 
 void dat_failure_forget(void);
 

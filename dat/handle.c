@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "common/status.h"
 #include "dat/lock.h"
-#include "dat/status.h"
 
 _Static_assert(DAT_MAX_OPEN_IAS < DAT_LOWEST_OBJECT, "a handle must not look like an object");
 

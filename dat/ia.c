@@ -3,12 +3,12 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "dat/cancellation.h"
+#include "common/cancellation.h"
+#include "common/status.h"
 #include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/log.h"
 #include "dat/registry.h"
-#include "dat/status.h"
 
 static DAT_RETURN refuse_one_more(void)
 {

@@ -7,8 +7,8 @@
 
 #include <dat2/dat_registry.h>
 
-#include "dat/conf.h"
-#include "dat/fault.h"
+#include "common/fault.h"
+#include "dat/conf/conf.h"
 
 /* Either may be null: a provider can also register from its constructor. */
 struct dat_library {

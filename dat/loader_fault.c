@@ -14,7 +14,7 @@
 
 #include <dat2/dat_registry.h>
 
-#include "dat/status.h"
+#include "common/status.h"
 
 #define NOT_LOADED dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE)
 

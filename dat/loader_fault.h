@@ -3,8 +3,8 @@
 #ifndef DAT_LOADER_FAULT_H
 #define DAT_LOADER_FAULT_H
 
-#include "dat/conf.h"
-#include "dat/fault.h"
+#include "common/fault.h"
+#include "dat/conf/conf.h"
 
 /*
  * Call it right after dlopen(file) has failed. The text leaves out the IA name, so that a library

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <syslog.h>
 
-#include "dat/settings.h"
+#include "dat/conf/settings.h"
 
 #define MAX_MESSAGE 1536
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat/conf.h"
-#include "dat/fault.h"
+#include "common/fault.h"
+#include "common/status.h"
+#include "dat/conf/conf.h"
 #include "dat/lock.h"
 #include "dat/log.h"
-#include "dat/status.h"
 
 static LIST_HEAD(, dat_registration) registrations;
 

@@ -5,8 +5,8 @@
 
 #include <sys/queue.h>
 
+#include "dat/conf/match.h"
 #include "dat/loader.h"
-#include "dat/match.h"
 
 struct dat_registration {
 	DAT_PROVIDER_INFO key;

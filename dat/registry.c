@@ -6,16 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/cancellation.h"
+#include "common/status.h"
 #include "dat/cache.h"
-#include "dat/cancellation.h"
-#include "dat/conf_fault.h"
-#include "dat/conf_search.h"
-#include "dat/convention.h"
-#include "dat/discovery.h"
+#include "dat/conf/convention.h"
+#include "dat/conf/discovery.h"
+#include "dat/conf/fault.h"
+#include "dat/conf/search.h"
 #include "dat/failure.h"
 #include "dat/loader_fault.h"
 #include "dat/log.h"
-#include "dat/status.h"
 
 /* Some other kind of file would otherwise flood the terminal. */
 #define MAX_ERRORS_SHOWN 20

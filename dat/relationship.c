@@ -2,8 +2,8 @@
 /* Asks two adapters whether they are related for high availability. */
 #include <string.h>
 
+#include "common/status.h"
 #include "dat/handle.h"
-#include "dat/status.h"
 
 /* A provider answers only for an open IA. */
 static DAT_RETURN ask(DAT_NAME_PTR name, DAT_NAME_PTR other, DAT_HA_RELATIONSHIP *answer)

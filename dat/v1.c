@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "dat/cache.h"
-#include "dat/conf_fault.h"
-#include "dat/conf_v1.h"
+#include "dat/conf/fault.h"
+#include "dat/conf/match.h"
+#include "dat/conf/v1.h"
 #include "dat/failure.h"
 #include "dat/loader_fault.h"
-#include "dat/match.h"
 #include "dat/registry.h"
 #include "dat/v1_listing.h"
 

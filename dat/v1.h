@@ -5,9 +5,6 @@
 
 #include <dat2/udat.h>
 
-#define DAT_V1_MAJOR 1
-#define DAT_V1_MINOR 2
-
 /* The adapters of this host, each port once, and all as version 1.2. */
 __typeof__(dat_registry_list_providers) dat_v1_list_providers;
 

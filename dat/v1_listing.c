@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat/conf_v1.h"
-#include "dat/convention.h"
-#include "dat/host.h"
+#include "common/host.h"
+#include "dat/conf/convention.h"
+#include "dat/conf/settings.h"
+#include "dat/conf/v1.h"
 #include "dat/loader.h"
-#include "dat/settings.h"
 
 /* OFED DAPL's provider for Xeon Phi, which fills much of a stock dat.conf. */
 #define MCM_LIBRARY "libdaplomcm.so.2"

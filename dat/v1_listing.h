@@ -6,7 +6,7 @@
 #ifndef DAT_V1_LISTING_H
 #define DAT_V1_LISTING_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 /* Appends the entries of `served`, dat.conf's usable u1.2 ones, and of `offered`, the 2.0 list. */
 void dat_v1_choose_listing(struct dat_conf *listing, const struct dat_conf *served,

@@ -14,8 +14,8 @@ $(BUILD)/obj/datctl/libdir: FORCE
 	@mkdir -p $(@D)
 	@echo '$(DATCTL_LIBDIR)' | cmp -s - $@ || echo '$(DATCTL_LIBDIR)' >$@
 
-$(DATCTL): $(call objects,datctl) $(DAT_CONF_OBJECTS) $(BUILD)/obj/dapl/settings.o $(LIBDAT) \
-		$(BUILD)/obj/datctl/libdir
+$(DATCTL): $(call objects,datctl) $(DAT_CONF_OBJECTS) $(COMMON_OBJECTS) \
+		$(BUILD)/obj/dapl/settings.o $(LIBDAT) $(BUILD)/obj/datctl/libdir
 	$(link_program)
 $(DATCTL): private EXTRA_LIBS = $(LTO) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(DATCTL_LIBDIR)' \
 	$(shell $(PKG_CONFIG) --libs libnl-route-3.0) -ljansson -ldl

@@ -3,7 +3,7 @@
  * datctl check: tries each entry, and names what is wrong. The document has no host name, address
  * or time, so that hosts that are set up alike give the same bytes.
  */
-#include "dat/conf_v1.h"
+#include "dat/conf/v1.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"
 #include "datctl/host_check.h"

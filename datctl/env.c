@@ -6,7 +6,7 @@
 
 #include "dapl/log.h"
 #include "dapl/settings.h"
-#include "dat/settings.h"
+#include "dat/conf/settings.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"
 #include "datctl/table.h"

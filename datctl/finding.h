@@ -3,7 +3,7 @@
 #ifndef DATCTL_FINDING_H
 #define DATCTL_FINDING_H
 
-#include "dat/fault.h"
+#include "common/fault.h"
 #include "datctl/text.h"
 
 void set_fault(json_t *object, const struct dat_fault *fault);

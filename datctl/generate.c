@@ -2,7 +2,7 @@
 /* datctl generate: the host's adapters as a dat.conf, in the strict form that OFED DAPL reads. */
 #include <ctype.h>
 
-#include "dat/discovery.h"
+#include "dat/conf/discovery.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"
 #include "datctl/replace.h"

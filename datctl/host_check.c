@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "dat/host_fault.h"
+#include "common/host_fault.h"
 #include "datctl/child.h"
 #include "datctl/finding.h"
 #include "datctl/trial.h"

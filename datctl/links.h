@@ -3,7 +3,7 @@
 #ifndef DATCTL_LINKS_H
 #define DATCTL_LINKS_H
 
-#include "dat/host.h"
+#include "common/host.h"
 
 /* In the order of dat_host_ports(). A kernel without RDMA has none. */
 struct dat_ports links_read(void);

@@ -3,7 +3,7 @@
 #ifndef DATCTL_NETWORK_H
 #define DATCTL_NETWORK_H
 
-#include "dat/host.h"
+#include "common/host.h"
 #include "datctl/text.h"
 
 struct network {

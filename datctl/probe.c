@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "dat/conf_fault.h"
-#include "dat/conf_v1.h"
+#include "dat/conf/fault.h"
+#include "dat/conf/v1.h"
 #include "datctl/child.h"
 #include "datctl/finding.h"
 #include "datctl/trial.h"

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#include "dat/fault.h"
+#include "common/fault.h"
 
 struct replacement {
 	bool changed;	       /* false if the file had that text already */

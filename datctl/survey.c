@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "dat/conf_search.h"
-#include "dat/conf_v1.h"
-#include "dat/convention.h"
-#include "dat/discovery.h"
-#include "dat/match.h"
-#include "dat/settings.h"
+#include "dat/conf/convention.h"
+#include "dat/conf/discovery.h"
+#include "dat/conf/match.h"
+#include "dat/conf/search.h"
+#include "dat/conf/settings.h"
+#include "dat/conf/v1.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"
 

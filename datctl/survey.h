@@ -3,7 +3,7 @@
 #ifndef DATCTL_SURVEY_H
 #define DATCTL_SURVEY_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 #include "datctl/network.h"
 
 struct survey {

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat/host_fault.h"
+#include "common/host_fault.h"
+#include "dat/conf/v1.h"
 #include "dat/v1.h"
 #include "datctl/attributes.h"
 #include "datctl/finding.h"

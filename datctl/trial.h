@@ -3,7 +3,7 @@
 #ifndef DATCTL_TRIAL_H
 #define DATCTL_TRIAL_H
 
-#include "dat/fault.h"
+#include "common/fault.h"
 #include "datctl/probe.h"
 
 /* MVAPICH2 registers about 20 MB as it starts. */

@@ -5,8 +5,8 @@
 
 #include <infiniband/verbs.h>
 
+#include "common/host_fault.h"
 #include "dapl/device.h"
-#include "dat/host_fault.h"
 
 /* Past this many completion queues they share channels, so descriptors stay few. */
 enum {

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "dat/compat/compat.h"
-#include "dat/v1.h"
+#include "dat/conf/v1.h"
 
 /* Copies the members before this one, which have the same types and places in both versions. */
 #define COPY_UP_TO(member) \

@@ -4,8 +4,8 @@
 
 #include <dat2/dat_registry.h>
 
+#include "common/status.h"
 #include "dat/compat/compat.h"
-#include "dat/status.h"
 #include "dat/v1.h"
 
 /* This library depends on libdat2, so it is loaded, and it has every name that is asked for. */

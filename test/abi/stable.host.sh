@@ -15,8 +15,11 @@ keeps_abi() {
 # plant FILE SED_SCRIPT: builds libdat2 from an edited copy. The entry points have what is edited,
 # so only they are compiled again.
 plant() {
-	local objects=("$BUILD"/obj/dat/*.o)
-	rm -rf "$work/dat" && cp -r dat "$work/" && sed -i -E "$2" "$work/$1" && ! cmp "$1" "$work/$1" &&
+	local objects=(dat/*.c dat/conf/*.c common/*.c)
+	objects=("${objects[@]/%.c/.o}")
+	objects=("${objects[@]/#/$BUILD/obj/}")
+	rm -rf "$work/dat" && cp -r common dat "$work/" && sed -i -E "$2" "$work/$1" &&
+		! cmp "$1" "$work/$1" &&
 		(cd "$work" && echo 'void dat_added(void) {}' >>dat/dispatch.c &&
 			cc -g -D_GNU_SOURCE -I. -Idat/include -fPIC -shared dat/dispatch.c \
 				"${objects[@]/*\/dispatch.o/-ldl}" -o libdat2.so.2 \

@@ -20,7 +20,7 @@ FUZZ_VERBS := $(FUZZ_DEVICE) test/fuzz/verbs_port openib_common/gid openib_commo
 FUZZ_STREAM := test/fuzz/handshake test/fuzz/stream dapl/callers
 
 $(FUZZ)/bin/conf: $(call fuzz_objects,test/fuzz/file) \
-	$(patsubst $(BUILD)/%,$(FUZZ)/%,$(filter-out %/conf_search.o,$(DAT_CONF_OBJECTS)))
+	$(patsubst $(BUILD)/%,$(FUZZ)/%,$(filter-out %/search.o,$(DAT_CONF_OBJECTS)))
 $(FUZZ)/bin/dapltest: $(call fuzz_objects,test/fuzz/file \
 	$(addprefix dapltest/,command options script values wire))
 $(FUZZ)/bin/conf $(FUZZ)/bin/dapltest: private WRAPPED := fopen fread

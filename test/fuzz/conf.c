@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Any dat.conf gives sound entries, which survive being written out and a change of line ends. */
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 #include <stdio.h>
 #include <stdlib.h>

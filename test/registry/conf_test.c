@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 #define MIDDLE " u2.0 nonthreadsafe default libp.so.2 dapl.2.0 "
 #define LINE(name) name MIDDLE "\"ib0 0\" \"\""

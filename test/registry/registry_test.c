@@ -16,8 +16,8 @@
 #include <cmocka.h>
 #include <dat2/dat_ib_extensions.h>
 
+#include "common/status.h"
 #include "dat/handle.h"
-#include "dat/status.h"
 #include "test/registry/fake_provider.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)

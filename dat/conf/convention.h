@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* IA names that say what they mean, and so need no line in dat.conf. */
-#ifndef DAT_CONVENTION_H
-#define DAT_CONVENTION_H
+#ifndef DAT_CONF_CONVENTION_H
+#define DAT_CONF_CONVENTION_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 #define DAT_CONVENTION_PREFIX "ofa-v2-"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Builds the status of a call that libdat2 itself refuses. */
-#ifndef DAT_STATUS_H
-#define DAT_STATUS_H
+/* Builds the status of a refused call. */
+#ifndef COMMON_STATUS_H
+#define COMMON_STATUS_H
 
 #include <dat2/dat_error.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Why an adapter cannot be used, and what mends it. Providers and tools link this too. */
-#ifndef DAT_FAULT_H
-#define DAT_FAULT_H
+/* Why an adapter cannot be used, and what mends it. */
+#ifndef COMMON_FAULT_H
+#define COMMON_FAULT_H
 
 #include <dat2/dat_error.h>
 

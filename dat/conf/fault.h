@@ -3,8 +3,8 @@
 #ifndef DAT_CONF_FAULT_H
 #define DAT_CONF_FAULT_H
 
-#include "dat/conf.h"
-#include "dat/fault.h"
+#include "common/fault.h"
+#include "dat/conf/conf.h"
 
 /* The listed name that is the fewest keystrokes from this one, or NULL if none is listed. */
 const char *dat_conf_nearest(const struct dat_conf *conf, const char *name);

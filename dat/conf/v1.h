@@ -3,9 +3,11 @@
 #ifndef DAT_CONF_V1_H
 #define DAT_CONF_V1_H
 
-#include "dat/conf.h"
-#include "dat/fault.h"
-#include "dat/v1.h"
+#include "common/fault.h"
+#include "dat/conf/conf.h"
+
+#define DAT_V1_MAJOR 1
+#define DAT_V1_MINOR 2
 
 static inline bool dat_conf_is_v1(const struct dat_conf_entry *entry)
 {

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Puts into words a name that is unknown, switched off or of the wrong version. */
-#include "dat/conf_fault.h"
+#include "dat/conf/fault.h"
 
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "dat/status.h"
+#include "common/status.h"
 
 #define NOT_REGISTERED dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED)
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The rules for conventional IA names, all of which begin with "ofa-v2-". */
-#include "dat/convention.h"
+#include "dat/conf/convention.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "dat/host.h"
+#include "common/host.h"
 
 #define NOT_IN_NAMES "/ \t\r\n"
 

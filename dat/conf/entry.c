@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Gives the fields of a dat.conf record their meaning. */
-#include "dat/conf_record.h"
+#include "dat/conf/record.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "dat/conf_v1.h"
+#include "dat/conf/v1.h"
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What stands in for dat.conf on a host that has none. */
-#ifndef DAT_DISCOVERY_H
-#define DAT_DISCOVERY_H
+#ifndef DAT_CONF_DISCOVERY_H
+#define DAT_CONF_DISCOVERY_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 /*
  * Appends the conventional names of this host's adapters, active ports first. The software

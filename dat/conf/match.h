@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses, among the keys on offer, the one that best suits a consumer's request. */
-#ifndef DAT_MATCH_H
-#define DAT_MATCH_H
+#ifndef DAT_CONF_MATCH_H
+#define DAT_CONF_MATCH_H
 
 #include <stdbool.h>
 

@@ -3,11 +3,11 @@
  * Finds out why the host does not let a process use an RDMA device. Each function returns
  * DAT_SUCCESS if it finds nothing wrong. DAT_PROVIDER_NOT_FOUND means that the adapter is absent.
  */
-#ifndef DAT_HOST_FAULT_H
-#define DAT_HOST_FAULT_H
+#ifndef COMMON_HOST_FAULT_H
+#define COMMON_HOST_FAULT_H
 
-#include "dat/fault.h"
-#include "dat/host.h"
+#include "common/fault.h"
+#include "common/host.h"
 
 /* These are given an absence, and only put it into words. */
 DAT_RETURN dat_explain_no_rdma(struct dat_fault *fault);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads RDMA ports, and the interfaces on them, from sysfs. */
-#include "dat/host.h"
+#include "common/host.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dat/fault.h"
+#include "common/fault.h"
 
 #define DEVICES "/sys/class/infiniband"
 #define NETDEVS "/sys/class/net"

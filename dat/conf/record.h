@@ -3,7 +3,7 @@
 #ifndef DAT_CONF_RECORD_H
 #define DAT_CONF_RECORD_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 /* With its terminating zero. Room for any path. */
 #define DAT_CONF_MAX_FIELD 4096

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The host's RDMA ports, as sysfs shows them. Unlike libibverbs, it also shows a device that lacks
- * a driver or a device node. Providers and tools link this too.
+ * a driver or a device node.
  */
-#ifndef DAT_HOST_H
-#define DAT_HOST_H
+#ifndef COMMON_HOST_H
+#define COMMON_HOST_H
 
 #include <ifaddrs.h>
 #include <net/if.h>

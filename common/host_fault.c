@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Examines the kernel modules, device nodes and ports that an RDMA adapter needs. */
-#include "dat/host_fault.h"
+#include "common/host_fault.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dat/status.h"
+#include "common/status.h"
 
 #define NODES "/dev/infiniband"
 #define ABSENT dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE)

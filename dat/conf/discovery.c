@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Names the host's ports, and the interfaces on them. */
-#include "dat/discovery.h"
+#include "dat/conf/discovery.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat/convention.h"
-#include "dat/host.h"
+#include "common/host.h"
+#include "dat/conf/convention.h"
 
 /* Leaves out a name that would open something else, such as that of an interface called "soft". */
 static void add(struct dat_conf *conf, const char *stem, const char *library)

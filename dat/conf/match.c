@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Ranks providers' keys against a request. */
-#include "dat/match.h"
+#include "dat/conf/match.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Splits dat.conf's text into records and fields: blanks, quotes, comments and line ends. */
-#include "dat/conf_record.h"
+#include "dat/conf/record.h"
 
 #include <stdarg.h>
 #include <stdio.h>

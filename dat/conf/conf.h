@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The dat.conf parser. It keeps no state and prints nothing, so that tools can link it too. */
-#ifndef DAT_CONF_H
-#define DAT_CONF_H
+#ifndef DAT_CONF_CONF_H
+#define DAT_CONF_CONF_H
 
 #include <stdbool.h>
 #include <stddef.h>

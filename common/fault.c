@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Fills in a fault, and remembers a shortage. */
-#include "dat/fault.h"
+#include "common/fault.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads a dat.conf file into a list of entries. */
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat/conf_record.h"
-#include "dat/fault.h"
+#include "common/fault.h"
+#include "dat/conf/record.h"
 
 bool dat_conf_same_key(const DAT_PROVIDER_INFO *a, const DAT_PROVIDER_INFO *b)
 {

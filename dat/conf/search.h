@@ -3,7 +3,7 @@
 #ifndef DAT_CONF_SEARCH_H
 #define DAT_CONF_SEARCH_H
 
-#include "dat/conf.h"
+#include "dat/conf/conf.h"
 
 /*
  * Reads the file named by DAT_OVERRIDE, or else the first in the usual places that has entries,

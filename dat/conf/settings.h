@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Every environment variable that libdat2 reads. */
-#ifndef DAT_SETTINGS_H
-#define DAT_SETTINGS_H
+#ifndef DAT_CONF_SETTINGS_H
+#define DAT_CONF_SETTINGS_H
 
 enum dat_setting_id {
 	DAT_SETTING_OVERRIDE,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The table of libdat2's settings. */
-#include "dat/settings.h"
+#include "dat/conf/settings.h"
 
 #include <stdlib.h>
 

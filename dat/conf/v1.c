@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Stands our providers in for those of DAT 1.2. */
-#include "dat/conf_v1.h"
+#include "dat/conf/v1.h"
 
 #include <string.h>
 
-#include "dat/convention.h"
-#include "dat/status.h"
+#include "common/status.h"
+#include "dat/conf/convention.h"
 
 #define V1_CMA_LIBRARY "libdaplcma.so.1"
 #define V1_SCM_LIBRARY "libdaplscm.so.1"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Where dat.conf and dat.conf.d are looked for. */
-#include "dat/conf_search.h"
+#include "dat/conf/search.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dat/fault.h"
-#include "dat/settings.h"
+#include "common/fault.h"
+#include "dat/conf/settings.h"
 
 #ifndef SYSCONFDIR
 #define SYSCONFDIR "/etc"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps a consumer's thread from being cancelled while it holds something of ours. */
-#ifndef DAT_CANCELLATION_H
-#define DAT_CANCELLATION_H
+#ifndef COMMON_CANCELLATION_H
+#define COMMON_CANCELLATION_H
 
 #include <pthread.h>
 
