@@ -5,6 +5,8 @@
 
 #include <dat2/dat_error.h>
 
+#include "common/macros.h"
+
 #define DAT_FAULT_TEXT 640
 
 struct dat_fault {
@@ -15,12 +17,12 @@ struct dat_fault {
 };
 
 /* Starts the fault afresh, with no remedy. Returns the status. */
+PRINTF_LIKE(4)
 DAT_RETURN dat_fault_set(struct dat_fault *fault, DAT_RETURN status, const char *cause,
-			 const char *format, ...) __attribute__((format(printf, 4, 5)));
+			 const char *format, ...);
 
 /* Adds the remedy. Returns the fault's status. */
-DAT_RETURN dat_fault_advise(struct dat_fault *fault, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
+PRINTF_LIKE(2) DAT_RETURN dat_fault_advise(struct dat_fault *fault, const char *format, ...);
 
 /*
  * For want of memory or descriptors, a file or a device can seem to be absent. So whoever carries

@@ -213,6 +213,18 @@ bool dat_port_carries(const struct dat_port *port, const char *netdev)
 	return is_stacked_on(port->netdev, name);
 }
 
+const struct dat_port *dat_ports_get(const struct dat_ports *ports, const char *device,
+				     unsigned long number)
+{
+	for (size_t i = 0; i < ports->count; i++) {
+		const struct dat_port *port = &ports->list[i];
+
+		if (port->number == (number ?: 1) && strcmp(port->device, device) == 0)
+			return port;
+	}
+	return NULL;
+}
+
 const struct dat_port *dat_ports_find(const struct dat_ports *ports, const char *netdev)
 {
 	for (size_t i = 0; i < ports->count; i++) {

@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/macros.h"
+
 #define DAT_DEVICE_NAME_SIZE 64
 
 enum dat_fabric {
@@ -48,6 +50,10 @@ void dat_ports_sort(struct dat_ports *ports);
 
 /* Whether the interface is the port's own, its IPoIB interface, or stacked on one of them. */
 bool dat_port_carries(const struct dat_port *port, const char *netdev);
+
+/* By number, where 0 means 1 as in dat.conf, or by an interface on it. NULL if there is none. */
+const struct dat_port *dat_ports_get(const struct dat_ports *ports, const char *device,
+				     unsigned long number);
 const struct dat_port *dat_ports_find(const struct dat_ports *ports, const char *netdev);
 
 /* For freeifaddrs(). Null on failure. */
@@ -64,7 +70,6 @@ bool dat_host_has_device(const char *name);
 bool dat_host_has_netdev(const char *name);
 
 /* Reads an attribute's first line. On failure the text is empty. */
-bool dat_sysfs_read(char *text, size_t size, const char *path_format, ...)
-	__attribute__((format(printf, 3, 4)));
+PRINTF_LIKE(3) bool dat_sysfs_read(char *text, size_t size, const char *path_format, ...);
 
 #endif

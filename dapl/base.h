@@ -20,11 +20,12 @@
 #include <dat2/dat_ib_extensions.h>
 #include <dat2/dat_registry.h>
 
+#include "common/macros.h"
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 /* For the data path, where a stack canary would cost six instructions a call. */
 #if __has_attribute(no_stack_protector)

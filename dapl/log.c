@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/cancellation.h"
+#include "common/escape.h"
 #include "dapl/manager.h"
 
 enum {
@@ -34,17 +35,13 @@ void dapl_log_configure(uint32_t topics, uint32_t destinations)
 	enabled_destinations = destinations;
 }
 
-static void emit(enum dapl_topic topic, char *message, const char *remedy)
+static void emit(enum dapl_topic topic, const char *text, const char *remedy)
 {
 	const char *const separator = *remedy ? "; " : "";
+	char message[DAT_ESCAPED_SIZE(MESSAGE_SIZE)];
 	struct utsname host = {};
 
-	/* It may quote a setting, which must not break the line or drive a terminal. */
-	for (unsigned char *next = (unsigned char *)message; *next; next++)
-		if (*next < ' ' || *next == 0x7f)
-			*next = '?';
-		else if (*next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0)
-			next[0] = next[1] = '?';
+	dat_escape(message, text, true);
 
 	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 

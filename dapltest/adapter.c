@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses, opens and describes the interface adapter. */
-#include "adapter.h"
+#include "dapltest/adapter.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
-#include "report.h"
+#include "dapltest/names.h"
+#include "dapltest/report.h"
 
 #define SOFTWARE_ADAPTER "ofa-v2-soft"
 #define ASYNC_EVENTS 256

@@ -5,7 +5,7 @@
 
 #include <dat2/udat.h>
 
-#include "command.h"
+#include "dapltest/command.h"
 
 struct adapter {
 	char name[MAX_NAME + 1];

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the server, or starts one, and runs the client's side of a test. */
-#include "client.h"
+#include "dapltest/client.h"
 
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "names.h"
-#include "peer.h"
-#include "performance.h"
-#include "process.h"
-#include "report.h"
-#include "sweep.h"
-#include "transaction.h"
+#include "dapltest/names.h"
+#include "dapltest/peer.h"
+#include "dapltest/performance.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/sweep.h"
+#include "dapltest/transaction.h"
 
 /* Of a host's addresses, the first that has the adapter's family, or else the first. */
 static bool resolve(struct destination *server)

@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_CLIENT_H
 #define DAPLTEST_CLIENT_H
 
-#include "options.h"
+#include "dapltest/options.h"
 
 bool client_main(const struct options *options);
 

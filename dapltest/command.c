@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Checks a command against the limits. Client and server apply the same rules. */
-#include "command.h"
+#include "dapltest/command.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "util.h"
+#include "common/macros.h"
 
 #define MAX_NAME 255
 #define MAX_OPERATIONS 100

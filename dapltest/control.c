@@ -5,12 +5,13 @@
  * An old server hangs up once it has answered. Ours keeps the connection, to notice a client that
  * goes away and to tell an extended one how the test went at this end.
  */
-#include "control.h"
+#include "dapltest/control.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#include "report.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
 
 #define CONNECT_ATTEMPTS 8
 #define RETRY_DELAY_NS NS_PER_S

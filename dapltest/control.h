@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_CONTROL_H
 #define DAPLTEST_CONTROL_H
 
-#include "listener.h"
+#include "dapltest/listener.h"
 
 struct control {
 	struct session session;

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Selects the cases of the functional test, runs them and gives each one's result. */
-#include "functional.h"
+#include "dapltest/functional.h"
 
 #include <string.h>
 
-#include "functional_case.h"
-#include "names.h"
-#include "process.h"
-#include "report.h"
+#include "dapltest/functional_case.h"
+#include "dapltest/names.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/values.h"
 
 /* In the order of features[], and then the word for all of them. */
 #define FEATURE_NAMES "hwconn|endpoint|pz|mem|connmgt|queryinfo|all"

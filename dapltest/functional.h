@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_FUNCTIONAL_H
 #define DAPLTEST_FUNCTIONAL_H
 
-#include "options.h"
+#include "dapltest/options.h"
 
 bool functional_check(const struct options *options, char reason[REASON_SIZE]);
 bool functional_main(const struct options *options);

@@ -3,7 +3,8 @@
 #ifndef DAPLTEST_FUNCTIONAL_CASE_H
 #define DAPLTEST_FUNCTIONAL_CASE_H
 
-#include "workbench.h"
+#include "common/macros.h"
+#include "dapltest/workbench.h"
 
 struct functional_case {
 	const char *description;

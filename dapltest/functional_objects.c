@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The functional cases on creating and freeing objects, and on waiting. */
-#include "functional_case.h"
+#include "dapltest/clock.h"
+#include "dapltest/functional_case.h"
 
 #define SHORT_WAIT_US 10000
 

@@ -2,7 +2,8 @@
 /* The functional cases on queries. */
 #include <string.h>
 
-#include "functional_case.h"
+#include "dapltest/clock.h"
+#include "dapltest/functional_case.h"
 
 static bool queries_ia(struct workbench *bench)
 {

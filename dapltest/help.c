@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The text of --help. */
-#include <stdio.h>
+#include "dapltest/help.h"
 
-#include "options.h"
+#include <stdio.h>
 
 /* clang-format off */
 static const char usage[] =

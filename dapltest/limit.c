@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Creates objects of one kind until the adapter refuses, counts them and frees them. */
-#include "limit.h"
+#include "dapltest/limit.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "names.h"
-#include "process.h"
-#include "report.h"
-#include "workbench.h"
+#include "dapltest/names.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/values.h"
+#include "dapltest/workbench.h"
 
 /* In the order of kinds[]. */
 #define KIND_NAMES \

@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_LIMIT_H
 #define DAPLTEST_LIMIT_H
 
-#include "options.h"
+#include "dapltest/options.h"
 
 bool limit_check(const struct options *options, char reason[REASON_SIZE]);
 bool limit_main(const struct options *options);

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens, connects and closes links, and says where on one a failure happened. */
-#include "link.h"
+#include "dapltest/link.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "names.h"
-#include "report.h"
+#include "dapltest/clock.h"
+#include "dapltest/names.h"
+#include "dapltest/report.h"
 
 #define CONNECTION_EVENTS 8
 #define READS_IN_FLIGHT 16

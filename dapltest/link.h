@@ -3,7 +3,9 @@
 #ifndef DAPLTEST_LINK_H
 #define DAPLTEST_LINK_H
 
-#include "session.h"
+#include "common/macros.h"
+#include "dapltest/clock.h"
+#include "dapltest/session.h"
 
 /* A blocked thread looks this often for an interrupt, a failed sibling or a lost peer. */
 #define WAIT_SLICE_NS (100 * NS_PER_MS)

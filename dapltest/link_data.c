@@ -2,9 +2,11 @@
 /* Posts transfers and collects their completions. This is the path that the benchmarks time. */
 #include <inttypes.h>
 #include <sched.h>
+#include <sys/param.h>
 
-#include "link.h"
-#include "names.h"
+#include "dapltest/clock.h"
+#include "dapltest/link.h"
+#include "dapltest/names.h"
 
 #define POLLS_PER_CLOCK_READ 128
 #define LEAST_PATIENCE_NS NS_PER_US

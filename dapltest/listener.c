@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds free ports for a test, and waits for its connection requests. */
-#include "listener.h"
+#include "dapltest/listener.h"
 
-#include "names.h"
-#include "report.h"
+#include "dapltest/clock.h"
+#include "dapltest/names.h"
+#include "dapltest/report.h"
 
 /* Version 6 starts no test further than this above the server's port. */
 #define PORT_SPAN 999

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "link.h"
+#include "dapltest/link.h"
 
 /* The ports above the server's own, which its tests take in turn. */
 struct port_range {

@@ -3,12 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client.h"
-#include "functional.h"
-#include "limit.h"
-#include "process.h"
-#include "report.h"
-#include "server.h"
+#include "dapltest/client.h"
+#include "dapltest/functional.h"
+#include "dapltest/help.h"
+#include "dapltest/limit.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/server.h"
 
 #define EXIT_USAGE 2
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Decodes return codes, events, completion statuses and addresses. */
-#include "names.h"
+#include "dapltest/names.h"
 
 #include <netdb.h>
 #include <stdio.h>
 
-#include "util.h"
+#include "common/macros.h"
+#include "dapltest/clock.h"
 
 struct code {
 	unsigned int value;

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns the arguments into options. What a letter means may depend on the test. */
-#include "options.h"
+#include "dapltest/options.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
+
+#include "dapltest/clock.h"
+#include "dapltest/values.h"
 
 #define DEFAULT_PORT 62000
 #define DEFAULT_ITERATIONS 1000

@@ -3,7 +3,8 @@
 #ifndef DAPLTEST_OPTIONS_H
 #define DAPLTEST_OPTIONS_H
 
-#include "command.h"
+#include "dapltest/command.h"
+#include "dapltest/script.h"
 
 #define MAX_SIZES 64
 
@@ -39,33 +40,8 @@ struct options {
 	int operand_count;
 };
 
-/* The words of a script file, after a dummy first one, as main() would get them. */
-struct script {
-	char *text;
-	char **words;
-	int count;
-};
-
-/* Each returns false with a reason. @script must be freed, after the last use of @options. */
+/* Returns false with a reason. @script must be freed, after the last use of @options. */
 bool options_parse(struct options *options, struct script *script, int argc, char **argv,
 		   char reason[REASON_SIZE]);
-bool script_read(struct script *script, const char *path, char reason[REASON_SIZE]);
-void script_free(struct script *script);
-
-bool parse_number(const char *what, const char *text, uint32_t least, uint32_t most,
-		  uint32_t *value, char reason[REASON_SIZE]);
-bool parse_seconds(const char *what, const char *text, uint64_t *ns, char reason[REASON_SIZE]);
-/* @words has '|' between its words. Gives the index of @text, in any letter case. */
-bool parse_word(const char *what, const char *text, const char *words, uint32_t *index,
-		char reason[REASON_SIZE]);
-/* The same for a list with commas. Gives a bit for each index. */
-bool parse_word_list(const char *what, const char *text, const char *words, unsigned int *bits,
-		     char reason[REASON_SIZE]);
-bool parse_sizes(const char *text, struct sweep_plan *plan, char reason[REASON_SIZE]);
-/* The operands of the transaction and performance tests. */
-bool parse_operations(char *const *list, int count, struct command *command,
-		      char reason[REASON_SIZE]);
-
-void print_help(void);
 
 #endif

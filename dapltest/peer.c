@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Starts and stops the child process that serves a self-contained sweep. */
-#include "peer.h"
+#include "dapltest/peer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,10 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "names.h"
-#include "process.h"
-#include "report.h"
-#include "server.h"
+#include "dapltest/clock.h"
+#include "dapltest/names.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/server.h"
 
 #define EXIT_POLL_US 2000
 

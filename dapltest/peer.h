@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <sys/types.h>
 
-#include "options.h"
+#include "dapltest/options.h"
 
 struct peer {
 	pid_t pid;

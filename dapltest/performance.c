@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Both ends of the performance test, and its report. */
-#include "performance.h"
+#include "dapltest/performance.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "report.h"
-#include "stats.h"
-#include "target.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
+#include "dapltest/stats.h"
+#include "dapltest/target.h"
 
 #define MEBIBYTE 1048576.0
 /* The server sees nothing of the transfers, so it allows each the time of a very slow fabric. */

@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_PERFORMANCE_H
 #define DAPLTEST_PERFORMANCE_H
 
-#include "control.h"
+#include "dapltest/control.h"
 
 bool performance_client(const struct destination *server, const struct command *command);
 bool performance_server(struct control *control, struct listener *listener,

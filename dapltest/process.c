@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Catches the signals that stop a run, and pins threads. */
-#include "process.h"
+#include "dapltest/process.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
-#include "command.h"
-#include "util.h"
+#include "dapltest/clock.h"
+#include "dapltest/command.h"
 
 /* timeout, sudo and job launchers can deliver one request to stop several times in a row. */
 #define REPEAT_NS NS_PER_S

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Prints lines, collects the JSON document and draws the progress line. */
-#include "report.h"
+#include "dapltest/report.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -8,10 +8,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "common/escape.h"
+
 #define LINE_SIZE 2048
-#define ESCAPE_SIZE 4 /* \xNN */
 #define PROGRESS_PERIOD_S 1
 
 /* Guards the streams, the document and all of the progress but its count. */
@@ -40,34 +42,15 @@ static bool is_utf8(const char *text)
 	return valid;
 }
 
-/* Escapes the C0 and C1 controls, and every byte past ASCII unless the text is UTF-8. */
-static void escape(const char *text, char escaped[LINE_SIZE * ESCAPE_SIZE])
-{
-	const unsigned char *bytes = (const unsigned char *)text;
-	size_t length = strnlen(text, LINE_SIZE - 1);
-	bool utf8 = is_utf8(text);
-
-	for (size_t i = 0; i < length; i++) {
-		bool c1 = utf8 && bytes[i] == 0xc2 && bytes[i + 1] < 0xa0;
-
-		if (c1)
-			i++;
-		if (c1 || bytes[i] < ' ' || bytes[i] == 0x7f || (bytes[i] > 0x7f && !utf8))
-			escaped += sprintf(escaped, "\\x%02x", bytes[i]);
-		else
-			*escaped++ = text[i];
-	}
-	*escaped = '\0';
-}
-
 json_t *json_text(const char *text)
 {
-	char escaped[LINE_SIZE * ESCAPE_SIZE];
+	char line[LINE_SIZE], escaped[DAT_ESCAPED_SIZE(LINE_SIZE)];
 	json_t *string = json_string(text);
 
 	if (string)
 		return string;
-	escape(text, escaped);
+	snprintf(line, sizeof(line), "%s", text);
+	dat_escape(escaped, line, false);
 	return json_string(escaped);
 }
 
@@ -80,9 +63,9 @@ static void erase_progress(void)
 
 static void print_line(FILE *stream, const char *prefix, const char *line)
 {
-	char escaped[LINE_SIZE * ESCAPE_SIZE];
+	char escaped[DAT_ESCAPED_SIZE(LINE_SIZE)];
 
-	escape(line, escaped);
+	dat_escape(escaped, line, is_utf8(line));
 	pthread_mutex_lock(&lock);
 	erase_progress();
 	fprintf(stream, "%s%s\n", prefix, escaped);

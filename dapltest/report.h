@@ -9,8 +9,9 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-#include "util.h"
+#include "common/macros.h"
 
 /* With @json, standard output is kept for the document, and text goes to standard error. */
 bool report_begin(bool json, bool debug);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Splits a script file into arguments. */
+#include "dapltest/script.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "options.h"
 
 #define MAX_SCRIPT_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Accepts clients and serves their tests. A client can hold up or fail only its own thread. */
-#include "server.h"
+#include "dapltest/server.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
-#include "performance.h"
-#include "process.h"
-#include "report.h"
-#include "sweep.h"
-#include "transaction.h"
+#include "dapltest/names.h"
+#include "dapltest/performance.h"
+#include "dapltest/process.h"
+#include "dapltest/report.h"
+#include "dapltest/sweep.h"
+#include "dapltest/transaction.h"
 
 struct client {
 	struct server *server;

@@ -3,8 +3,8 @@
 #ifndef DAPLTEST_SERVER_H
 #define DAPLTEST_SERVER_H
 
-#include "listener.h"
-#include "options.h"
+#include "dapltest/listener.h"
+#include "dapltest/options.h"
 
 #define ANY_PORT 0
 #define MAX_CLIENTS 64

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A session's protection zone, buffers and first failure. */
-#include "session.h"
+#include "dapltest/session.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
-#include "names.h"
-#include "process.h"
+#include "dapltest/names.h"
+#include "dapltest/process.h"
 
 bool session_open(struct session *session, const struct adapter *adapter, uint64_t timeout_ns)
 {

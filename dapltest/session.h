@@ -5,8 +5,9 @@
 
 #include <stdatomic.h>
 
-#include "adapter.h"
-#include "wire.h"
+#include "common/macros.h"
+#include "dapltest/adapter.h"
+#include "dapltest/wire.h"
 
 struct session {
 	const struct adapter *adapter;

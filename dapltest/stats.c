@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads figures off the distributions. */
-#include "stats.h"
+#include "dapltest/stats.h"
+
+#include <sys/param.h>
+
+#include "dapltest/clock.h"
 
 double summary_mean(const struct summary *summary)
 {

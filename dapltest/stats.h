@@ -3,7 +3,8 @@
 #ifndef DAPLTEST_STATS_H
 #define DAPLTEST_STATS_H
 
-#include "util.h"
+#include <stdint.h>
+#include <sys/param.h>
 
 struct summary {
 	uint64_t count;

@@ -9,9 +9,9 @@
 #ifndef DAPLTEST_SWEEP_H
 #define DAPLTEST_SWEEP_H
 
-#include "options.h"
-#include "stats.h"
-#include "target.h"
+#include "dapltest/options.h"
+#include "dapltest/stats.h"
+#include "dapltest/target.h"
 
 /* What both ends have. */
 struct sweep {

@@ -5,8 +5,10 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "sweep.h"
+#include "dapltest/clock.h"
+#include "dapltest/sweep.h"
 
 /* A ping-pong asks for the completion of one send in this many. */
 #define PING_SIGNAL_PERIOD 16

@@ -3,11 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "report.h"
-#include "sweep.h"
-#include "sweep_table.h"
-#include "transaction.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
+#include "dapltest/sweep.h"
+#include "dapltest/sweep_table.h"
+#include "dapltest/transaction.h"
 
 /* Leaves small messages the room to be validated a window at a time. */
 #define LEAST_AREA (256 * 1024)

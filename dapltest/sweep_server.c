@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The server's side of a sweep: accepts its connections, and serves batches until the last. */
-#include "sweep.h"
+#include "dapltest/sweep.h"
 
 static bool accept_links(struct sweep *sweep, struct listener *listener)
 {

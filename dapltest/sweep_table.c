@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Prints each row of a sweep as it finishes. */
-#include "sweep_table.h"
+#include "dapltest/sweep_table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "report.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
 
 #define CELL_SIZE 64
 #define MEGABYTE 1e6

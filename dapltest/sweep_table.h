@@ -3,8 +3,8 @@
 #ifndef DAPLTEST_SWEEP_TABLE_H
 #define DAPLTEST_SWEEP_TABLE_H
 
-#include "command.h"
-#include "stats.h"
+#include "dapltest/command.h"
+#include "dapltest/stats.h"
 
 struct row {
 	enum transfer_type type;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Offers an RDMA target, and passes the announcements of batches. */
-#include "target.h"
+#include "dapltest/target.h"
+
+#include "dapltest/clock.h"
 
 _Static_assert(WIRE_DESCRIPTOR_SIZE == WIRE_BATCH_SIZE, "one receive serves for both");
 

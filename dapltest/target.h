@@ -6,7 +6,7 @@
 #ifndef DAPLTEST_TARGET_H
 #define DAPLTEST_TARGET_H
 
-#include "control.h"
+#include "dapltest/control.h"
 
 struct target {
 	struct link link;

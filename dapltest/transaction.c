@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Sets the transaction test up, at either end, and reports on it. */
-#include "transaction.h"
+#include "dapltest/transaction.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "report.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
 
 #define SEGMENT_ALIGNMENT ((size_t)256)
 #define SPARE_POSTS 2

@@ -3,8 +3,8 @@
 #ifndef DAPLTEST_TRANSACTION_H
 #define DAPLTEST_TRANSACTION_H
 
-#include "control.h"
-#include "stats.h"
+#include "dapltest/control.h"
+#include "dapltest/stats.h"
 
 /* An endpoint's buffer starts with these messages. The operations' bytes follow. */
 enum {

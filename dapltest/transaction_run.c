@@ -2,9 +2,11 @@
 /* The threads of the transaction test, and its validation. Both ends run the same code. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "report.h"
-#include "transaction.h"
+#include "dapltest/clock.h"
+#include "dapltest/report.h"
+#include "dapltest/transaction.h"
 
 #define WARM_UP_DIVISOR 10
 #define EXPECTED_CHUNK 4096

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses the values of options, and the operands that describe transfers. */
+#include "dapltest/values.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "options.h"
+#include "dapltest/clock.h"
 
 #define DIGITS "0123456789"
 #define LEAST_SECONDS 0.001

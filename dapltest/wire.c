@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Encodes and decodes the protocol's messages. Nothing from a peer is trusted. */
-#include "wire.h"
+#include "dapltest/wire.h"
 
 #include <stddef.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SIGNATURE "dapltest"
 #define SIGNATURE_SIZE (sizeof(SIGNATURE) - 1)

@@ -10,7 +10,7 @@
 
 #include <endian.h>
 
-#include "command.h"
+#include "dapltest/command.h"
 
 #define WIRE_VERSION 6
 #define WIRE_CONTROL_SIZE 8192

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Builds the objects that the limit and functional tests work on. */
-#include "workbench.h"
+#include "dapltest/workbench.h"
 
 #include <string.h>
 
-#include "listener.h"
-#include "names.h"
+#include "dapltest/listener.h"
+#include "dapltest/names.h"
 
 #define PORTS_TO_TRY 1000
 

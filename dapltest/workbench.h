@@ -3,7 +3,7 @@
 #ifndef DAPLTEST_WORKBENCH_H
 #define DAPLTEST_WORKBENCH_H
 
-#include "link.h"
+#include "dapltest/link.h"
 
 #define WORKBENCH_BYTES 4096
 #define WORKBENCH_EVENTS 16
@@ -20,8 +20,7 @@ struct workbench {
 	DAT_CONN_QUAL next_port;
 };
 
-/* On failure the session has the reason. Closing frees whatever else the adapter has come to own.
- */
+/* On failure the session has the reason. Closing frees all else that the adapter owns. */
 bool workbench_open(struct workbench *bench, const char *adapter_name, uint64_t timeout_ns);
 void workbench_close(struct workbench *bench);
 

@@ -2,8 +2,7 @@
 /* Fills a cache once, but only with a whole result. */
 #include "dat/cache.h"
 
-#include <pthread.h>
-
+#include "common/cancellation.h"
 #include "common/fault.h"
 #include "dat/lock.h"
 
@@ -27,13 +26,10 @@ const struct dat_conf *dat_cache_get(struct dat_cache *cache)
 	if (cache->is_filled)
 		return &cache->conf;
 
-	int cancel_state;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	DAT_UNCANCELLABLE;
 	dat_lock_lifecycle();
 	if (!cache->is_filled && !dat_shortage())
 		fill(cache);
 	dat_unlock_lifecycle();
-	pthread_setcancelstate(cancel_state, NULL);
 	return cache->is_filled ? &cache->conf : &nothing;
 }

@@ -79,7 +79,6 @@ DAT_RETURN dat_ia_openv(DAT_NAME_PTR name, DAT_COUNT async_evd_length, DAT_EVD_H
 			DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
 			DAT_BOOLEAN thread_safe)
 {
-	DAT_UNCANCELLABLE;
 	return dat_open_through(dat_registry_acquire, name, async_evd_length, async_evd, ia, major,
 				minor, thread_safe);
 }

@@ -14,6 +14,7 @@
 
 #include <dat2/dat_registry.h>
 
+#include "common/macros.h"
 #include "common/status.h"
 
 #define NOT_LOADED dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE)
@@ -84,7 +85,7 @@ static void note_error_in(const char *complaint)
 {
 	static const int errors[] = { ENOMEM, EMFILE, ENFILE };
 
-	for (size_t i = 0; i < sizeof(errors) / sizeof(errors[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
 		if (strstr(complaint, strerror(errors[i])))
 			dat_note_error(errors[i]);
 	}

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <syslog.h>
 
+#include "common/escape.h"
 #include "dat/conf/settings.h"
 
 #define MAX_MESSAGE 1536
@@ -61,19 +62,9 @@ static bool wanted(enum dat_log_type type)
 
 static void emit(enum dat_log_type type, const char *message)
 {
-	char line[MAX_MESSAGE * sizeof("\\xff")];
-	char *out = line;
+	char line[DAT_ESCAPED_SIZE(MAX_MESSAGE)];
 
-	for (const unsigned char *in = (const unsigned char *)message; *in; in++) {
-		if (*in < ' ' || *in == 0x7f)
-			out += sprintf(out, "\\x%02x", *in);
-		else if (*in == 0xc2 && in[1] >= 0x80 && in[1] < 0xa0) /* U+0080 to U+009F */
-			out += sprintf(out, "\\x%02x", *++in);
-		else
-			*out++ = (char)*in;
-	}
-	*out = '\0';
-
+	dat_escape(line, message, true);
 	if (destinations & TO_STDERR)
 		fprintf(stderr, "libdat2: %s\n", line);
 	if (destinations & TO_SYSLOG)

@@ -3,6 +3,8 @@
 #ifndef DAT_LOG_H
 #define DAT_LOG_H
 
+#include "common/macros.h"
+
 /* The bits of DAT_DBG_TYPE. */
 enum dat_log_type {
 	DAT_LOG_ERROR = 0x01,
@@ -12,9 +14,9 @@ enum dat_log_type {
 };
 
 /* Writes one line. Control characters in it are shown as escapes. */
-void dat_log(enum dat_log_type type, const char *format, ...) __attribute__((format(printf, 2, 3)));
+PRINTF_LIKE(2) void dat_log(enum dat_log_type type, const char *format, ...);
 
 /* Logs an error unless the same one was logged before: MPI tries an adapter again and again. */
-void dat_log_once(const char *format, ...) __attribute__((format(printf, 1, 2)));
+PRINTF_LIKE(1) void dat_log_once(const char *format, ...);
 
 #endif

@@ -107,7 +107,6 @@ DAT_RETURN dat_registry_list(const struct dat_conf *conf, DAT_COUNT capacity, DA
 DAT_RETURN dat_registry_list_providers(DAT_COUNT capacity, DAT_COUNT *count,
 				       DAT_PROVIDER_INFO *list[])
 {
-	DAT_UNCANCELLABLE;
 	dat_forget_shortage();
 	return dat_registry_list(dat_registry_listing(), capacity, count, list);
 }

@@ -45,19 +45,6 @@ static const char *find_interface(const struct chooser *chooser, const char *wor
 	return NULL;
 }
 
-static const struct dat_port *find_port(const struct chooser *chooser, const char *device,
-					unsigned long number)
-{
-	for (size_t i = 0; i < chooser->ports.count; i++) {
-		const struct dat_port *port = &chooser->ports.list[i];
-
-		if (port->number == number && port->fabric != DAT_FABRIC_IWARP &&
-		    strcmp(port->device, device) == 0)
-			return port;
-	}
-	return NULL;
-}
-
 /* Returns false if the entry's adapter is absent or down. */
 static bool locate(const struct chooser *chooser, const struct dat_conf_entry *entry,
 		   struct place *place)
@@ -77,7 +64,10 @@ static bool locate(const struct chooser *chooser, const struct dat_conf_entry *e
 	if (dat_conf_names_library(entry, DAT_CMA_LIBRARY)) {
 		port = interface ? dat_ports_find(&chooser->ports, interface) : NULL;
 	} else if (dat_conf_v1_library(entry) || dat_conf_names_library(entry, MCM_LIBRARY)) {
-		port = find_port(chooser, word, strtoul(entry->ia_params + length, NULL, 0));
+		port = dat_ports_get(&chooser->ports, word,
+				     strtoul(entry->ia_params + length, NULL, 0));
+		if (port && port->fabric == DAT_FABRIC_IWARP)
+			return false;
 	} else {
 		/* Only another vendor's provider knows what its field 7 means. */
 		snprintf(place->text, sizeof(place->text), "%s %s", entry->library,

@@ -145,5 +145,6 @@ const struct dat_port *port_of_attributes(const struct network *network, const j
 	const char *device = get_text(json_object_get(attributes, "adapter"), "adapter_name");
 	const char *port = get_text(json_object_get(attributes, "named"), "DAT_IB_PORT_NUMBER");
 
-	return device && port ? network_port(network, device, strtoul(port, NULL, 10)) : NULL;
+	return device && port ? dat_ports_get(&network->ports, device, strtoul(port, NULL, 10))
+			      : NULL;
 }

@@ -3,6 +3,8 @@
  * datctl check: tries each entry, and names what is wrong. The document has no host name, address
  * or time, so that hosts that are set up alike give the same bytes.
  */
+#include <stdlib.h>
+
 #include "dat/conf/v1.h"
 #include "datctl/command.h"
 #include "datctl/finding.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Runs a job in a process of its own, so that a library that crashes, hangs or prints does no harm.
- */
+/* Runs a job in its own process, where a library may crash, hang or print and do no harm. */
 #ifndef DATCTL_CHILD_H
 #define DATCTL_CHILD_H
 

@@ -2,6 +2,8 @@
 /* datctl env: the registry's and the providers' settings, from their own tables. */
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "dapl/log.h"

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* datctl generate: the host's adapters as a dat.conf, in the strict form that OFED DAPL reads. */
 #include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "dat/conf/discovery.h"
 #include "datctl/command.h"

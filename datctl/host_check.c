@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Looks at which libdat2 programs get, at adapters without their module, and at the memory limit.
- */
+/* Checks which libdat2 programs get, the cards' kernel modules, and the memory limit. */
 #include "datctl/host_check.h"
 
 #include <dlfcn.h>
 #include <glob.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -18,7 +19,7 @@
 #define SONAME "libdat2.so.2"
 
 /* As ldd does: the loader prints where it finds each library, and runs nothing. */
-static void trace_loader(FILE *report, DAPL_UNUSED const void *context)
+static void trace_loader(FILE *report, __attribute__((unused)) const void *context)
 {
 	setenv("LD_TRACE_LOADED_OBJECTS", "1", 1);
 	setenv("LD_PRELOAD", SONAME, 1);

@@ -16,7 +16,7 @@ static const struct dat_port *locate_unopened(const struct network *network, con
 	char *word = must(strndup(params, strcspn(params, " ")));
 	const char *owner = get_text(network->owners, word);
 	unsigned long number = strtoul(params + strlen(word), NULL, 0);
-	const struct dat_port *port = network_port(network, word, number ?: 1)
+	const struct dat_port *port = dat_ports_get(&network->ports, word, number)
 					      ?: dat_ports_find(&network->ports, owner ?: word);
 
 	set_text(row, "device", word);

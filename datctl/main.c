@@ -3,6 +3,10 @@
 #include <err.h>
 #include <getopt.h>
 #include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <dat2/udat.h>
 
 #include "datctl/command.h"
 

@@ -61,18 +61,6 @@ void network_free(struct network *network)
 	json_decref(network->owners);
 }
 
-const struct dat_port *network_port(const struct network *network, const char *device,
-				    unsigned long number)
-{
-	for (size_t i = 0; i < network->ports.count; i++) {
-		const struct dat_port *port = &network->ports.list[i];
-
-		if (port->number == number && strcmp(port->device, device) == 0)
-			return port;
-	}
-	return NULL;
-}
-
 void network_describe_port(const struct dat_port *port, json_t *object)
 {
 	static const char *const layers[] = {

@@ -15,10 +15,6 @@ struct network {
 void network_read(struct network *network);
 void network_free(struct network *network);
 
-/* Returns NULL if there is none. */
-const struct dat_port *network_port(const struct network *network, const char *device,
-				    unsigned long number);
-
 /* Sets "device", "port", "state" and "link_layer". */
 void network_describe_port(const struct dat_port *port, json_t *object);
 

@@ -2,6 +2,9 @@
 /* Writes a temporary file, links the old one as a backup, and renames. */
 #include "datctl/replace.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

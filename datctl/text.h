@@ -10,9 +10,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "dapl/base.h"
-
-#define PRINTF(position) __attribute__((format(printf, (position), (position) + 1)))
+#include "common/macros.h"
 
 /* Ends the program if an allocation has failed. Jansson's go through it too. */
 void *must(void *allocation);
@@ -21,7 +19,7 @@ void *must(void *allocation);
 json_t *text(const char *bytes);
 
 void set_text(json_t *object, const char *key, const char *bytes);
-PRINTF(3) void set_textf(json_t *object, const char *key, const char *format, ...);
+PRINTF_LIKE(3) void set_textf(json_t *object, const char *key, const char *format, ...);
 
 /* NULL unless the member is a string. */
 const char *get_text(const json_t *object, const char *key);
@@ -29,8 +27,8 @@ bool has_text(const json_t *object, const char *key, const char *value);
 
 /* These print with control characters escaped. escaped()'s result is the caller's to free. */
 char *escaped(const char *bytes, size_t *columns);
-PRINTF(1) void say(const char *format, ...);
-PRINTF(1) void complain(const char *format, ...);
+PRINTF_LIKE(1) void say(const char *format, ...);
+PRINTF_LIKE(1) void complain(const char *format, ...);
 
 /* As one word of a shell command. The caller frees it. */
 char *shell_word(const char *bytes);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/host.h"
+#include "common/macros.h"
 
 #define NOT_IN_NAMES "/ \t\r\n"
 
@@ -81,7 +82,7 @@ bool dat_convention_resolve(const char *name, struct dat_convention *convention)
 	const char *stem = after(DAT_CONVENTION_PREFIX, name);
 	struct dat_conf_entry *entry = &convention->entry;
 
-	for (size_t i = 0; stem && i < sizeof(rules) / sizeof(rules[0]); i++) {
+	for (size_t i = 0; stem && i < ARRAY_SIZE(rules); i++) {
 		if (!rules[i].match(stem, convention->ia_params, sizeof(convention->ia_params)))
 			continue;
 		/* Our providers are thread-safe, and such an entry suits either request. */

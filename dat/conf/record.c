@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/macros.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Characters that come from pasting, and look like plain ones or like nothing. */
@@ -99,7 +101,7 @@ static unsigned int decode(const char *text, size_t *size)
 
 static void refuse_impostor(struct dat_conf_parser *parser, unsigned int code)
 {
-	for (size_t i = 0; i < sizeof(impostors) / sizeof(impostors[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(impostors); i++) {
 		if (code >= impostors[i].first && code <= impostors[i].last)
 			dat_conf_say(parser, DAT_CONF_ERROR,
 				     "%s U+%04X in field %u; retype the line in plain characters",

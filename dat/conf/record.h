@@ -3,6 +3,7 @@
 #ifndef DAT_CONF_RECORD_H
 #define DAT_CONF_RECORD_H
 
+#include "common/macros.h"
 #include "dat/conf/conf.h"
 
 /* With its terminating zero. Room for any path. */
@@ -45,8 +46,9 @@ struct dat_conf_parser {
 };
 
 /* Reports on the current record. An error fails it, and nothing more is said about it. */
+PRINTF_LIKE(3)
 void dat_conf_say(struct dat_conf_parser *parser, enum dat_conf_severity severity,
-		  const char *format, ...) __attribute__((format(printf, 3, 4)));
+		  const char *format, ...);
 
 /* Reads the next record, which may have no fields. Returns false at the end of the text. */
 bool dat_conf_next_record(struct dat_conf_parser *parser);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/fault.h"
+#include "common/macros.h"
 #include "dat/conf/settings.h"
 
 #ifndef SYSCONFDIR
@@ -78,7 +79,7 @@ const char *dat_conf_search(struct dat_conf *conf, dat_conf_report_fn *report, v
 		return override;
 	}
 	/* Past a file without entries, so that the one that we install does not hide the site's. */
-	for (size_t i = 0; i < sizeof(paths) / sizeof(paths[0]) && !refused; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(paths) && !refused; i++) {
 		if (i > 0 && strcmp(paths[i], configured_path) == 0)
 			continue;
 		if (access(paths[i], F_OK) == 0 || !is_absence(errno))

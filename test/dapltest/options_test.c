@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "dapltest/clock.h"
 #include "dapltest/options.h"
 #include "unit.h"
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/macros.h"
+#include "dapltest/clock.h"
 #include "dapltest/stats.h"
 #include "unit.h"
 

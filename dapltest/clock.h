@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The clock and a few helpers that every part of dapltest uses. */
-#ifndef DAPLTEST_UTIL_H
-#define DAPLTEST_UTIL_H
+/* The monotonic clock, in nanoseconds. */
+#ifndef DAPLTEST_CLOCK_H
+#define DAPLTEST_CLOCK_H
 
 #include <stdint.h>
-#include <sys/param.h>
 #include <time.h>
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 #define NS_PER_US UINT64_C(1000)
 #define NS_PER_MS UINT64_C(1000000)
