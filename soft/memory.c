@@ -2,11 +2,7 @@
 /* Registers memory. Nothing is pinned: the engine uses the consumer's own addresses. */
 #include "soft/memory.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/random.h>
-#include <unistd.h>
 
 #include "soft/qp.h"
 
@@ -22,41 +18,6 @@ int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd)
 void dapl_pd_destroy(struct dapl_pd *pd)
 {
 	free(pd);
-}
-
-static bool mappings_allow(uintptr_t start, uintptr_t end, bool writing)
-{
-	FILE *const maps = fopen("/proc/self/maps", "rce");
-	char *line = NULL;
-	size_t size = 0;
-
-	if (!maps)
-		return false;
-	/* Each line starts "FROM-TO rw", and they ascend. */
-	while (start < end && getline(&line, &size, maps) > 0) {
-		char *rest;
-		const uintptr_t from = strtoumax(line, &rest, 16);
-		const uintptr_t to = strtoumax(rest + 1, &rest, 16);
-
-		if (to <= start)
-			continue;
-		if (from > start || rest[1] != 'r' || (writing && rest[2] != 'w'))
-			break;
-		start = to;
-	}
-	free(line);
-	fclose(maps);
-	return start >= end;
-}
-
-/* Populating is quick, but also fails on kernels before 5.14 and on device memory. */
-static bool is_accessible(uintptr_t start, size_t length, bool writing)
-{
-	const uintptr_t page = start & ~((uintptr_t)getpagesize() - 1);
-
-	return madvise((void *)page, start + length - page,
-		       writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0 ||
-	       mappings_allow(start, start + length, writing);
 }
 
 /* False if the key is taken. */
@@ -88,14 +49,14 @@ void soft_withdraw_key(struct dapl_nic *nic, struct dapl_mr *mr)
 	while (*link != mr)
 		link = &(*link)->next;
 	*link = mr->next;
-	soft_end_lease(mr);
+	soft_release(mr);
 }
 
 int dapl_mr_register(struct dapl_pd *pd, DAT_LMR_PARAM *region, struct dapl_mr **registered)
 {
 	const bool writing = region->mem_priv & SOFT_WRITING_RIGHTS;
 
-	if (!is_accessible(region->registered_address, region->length, writing))
+	if (!soft_is_accessible(region->registered_address, region->length, writing))
 		return EFAULT;
 
 	struct dapl_mr *const mr = malloc(sizeof(*mr));

@@ -17,7 +17,12 @@ struct dapl_mr {
 	const struct dapl_pd *pd;
 	struct dapl_mr *next;
 	uint32_t rights; /* DAT_MEM_PRIV_FLAGS */
+
+	/* See lease.h. */
 	LIST_ENTRY(dapl_mr) lease_link;
+	bool proven;
+	uint64_t probing_cost;
+	struct soft_range *monitored;
 };
 
 /* Every region has this right, as on a verbs device. */
@@ -76,11 +81,6 @@ DAPL_INLINE bool soft_is_leased_sink(const struct dapl_pd *pd, const DAT_LMR_TRI
 
 	return !soft_check_range(pd, mr, segment->virtual_address, segment->segment_length) &&
 	       (mr->leased_rights & DAT_MEM_PRIV_LOCAL_WRITE_FLAG);
-}
-
-DAPL_INLINE uint8_t *soft_pointer(uint64_t address)
-{
-	return (uint8_t *)(uintptr_t)address;
 }
 
 /* From an offset within the segments to the end of the one that it is in. Empty if forbidden. */

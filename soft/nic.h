@@ -27,11 +27,10 @@ struct dapl_nic {
 	struct soft_qp_list hot;
 	uint32_t hot_cost;
 	bool consumer_drives;
-	uint32_t idleness, passes_until_look;
+	uint32_t idleness, passes_until_look, alarms_seen;
 	atomic_uint spin_limit; /* the idleness at which a consumer yields: see yield.c */
 	/* The tick uses these without the lock. They are hints, and order nothing. */
-	atomic_uint passes, passes_per_look;
-	atomic_bool look_is_due;
+	atomic_uint passes, passes_per_look, ticks;
 	uint32_t passes_at_tick;
 	struct dapl_watch links; /* an epoll set of all their descriptors, and the bell */
 	struct dapl_timer tick, trim_timer;
@@ -50,7 +49,7 @@ struct dapl_nic {
 	/* See lease.h. */
 	bool careful;
 	pid_t process;
-	uint32_t lease_ticks;
+	uint32_t lease_term, unmappings_seen;
 	LIST_HEAD(, dapl_mr) leased;
 
 	struct dapl_mr *regions[SOFT_KEY_BUCKETS];

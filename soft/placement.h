@@ -5,8 +5,6 @@
 
 #include "soft/memory.h"
 
-#define SOFT_LEAST_PAGE 4096U
-
 #define SOFT_STORE(type, to, from) \
 	({ \
 		type unit; \
@@ -46,12 +44,11 @@ static DAPL_NOINLINE DAPL_UNUSED bool soft_store_carefully(const struct dapl_nic
 							   const uint8_t *from, uint32_t size)
 {
 	const uint32_t body = size - MIN(size, SOFT_TAIL);
-	const uintptr_t tail = (uintptr_t)to + body, last = (uintptr_t)to + size - 1;
 
 	if (!size)
 		return true;
-	if (!soft_copy_carefully(nic, to, from, body) || !soft_can_touch(tail, true) ||
-	    (tail / SOFT_LEAST_PAGE != last / SOFT_LEAST_PAGE && !soft_can_touch(last, true)))
+	if (!soft_copy_carefully(nic->process, to, from, body) ||
+	    !soft_can_touch((uintptr_t)to + body, size - body, true))
 		return false;
 	soft_store(to + body, from + body, size - body);
 	return true;

@@ -78,6 +78,7 @@ DAPL_NOINLINE void soft_push(struct dapl_qp *qp)
 	if (qp->state == SOFT_ENDED) {
 		soft_flush_requests(qp);
 	} else if (soft_is_running(qp)) {
+		soft_heed_unmappings(qp->nic);
 		send_all(qp);
 		flush(qp);
 		/* An answer may have waited for that, and a cold link will not say so. */
@@ -202,8 +203,8 @@ static DAPL_NOINLINE void look(struct dapl_nic *nic)
 	const long count =
 		syscall(SYS_epoll_pwait, nic->links.fd, events, ARRAY_SIZE(events), 0, NULL, 0);
 
-	soft_review_leases(nic, atomic_load_explicit(&nic->look_is_due, memory_order_relaxed));
-	atomic_store_explicit(&nic->look_is_due, false, memory_order_relaxed);
+	nic->alarms_seen = soft_alarms;
+	soft_review_leases(nic);
 	nic->passes_until_look = count == ARRAY_SIZE(events) ? 0 : nic->passes_per_look;
 	for (long i = 0; i < count; i++) {
 		struct soft_link *const link = events[i].data.ptr;
@@ -230,7 +231,7 @@ DAPL_INLINE bool pass(struct dapl_nic *nic, bool may_defer)
 	bool moved = false;
 
 	if (unlikely(!nic->passes_until_look ||
-		     atomic_load_explicit(&nic->look_is_due, memory_order_relaxed)))
+		     nic->alarms_seen != atomic_load_explicit(&soft_alarms, memory_order_relaxed)))
 		look(nic);
 	for (struct dapl_qp *qp = TAILQ_FIRST(&nic->hot), *next; qp; qp = next) {
 		next = TAILQ_NEXT(qp, hot_link);
@@ -271,6 +272,7 @@ DAPL_HOT bool soft_consumer_pass(struct dapl_nic *nic)
 
 void soft_resume(struct dapl_qp *qp)
 {
+	soft_heed_unmappings(qp->nic);
 	if (!serve(qp, false) || qp->hot)
 		return;
 	heat(qp);
@@ -318,7 +320,7 @@ bool soft_prepare_to_sleep(struct dapl_nic *nic)
 /* True if all is cold, so that the reactor may sleep. */
 static bool drive_in_reactor(struct dapl_nic *nic)
 {
-	soft_review_leases(nic, false);
+	soft_review_leases(nic);
 	for (int i = 0; i < REACTOR_PASSES && TAILQ_EMPTY(&nic->notified); i++) {
 		nic->passes_until_look = i ? 1 : 0;
 		if (!pass(nic, false))
@@ -381,7 +383,8 @@ static void tick(struct dapl_timer *timer)
 		atomic_store_explicit(&nic->passes_per_look,
 				      MIN(recent / LOOKS_PER_TICK, MAX_PASSES_PER_LOOK),
 				      memory_order_relaxed);
-		atomic_store_explicit(&nic->look_is_due, true, memory_order_relaxed);
+		nic->ticks++;
+		soft_alarms++;
 		start_timer(nic, timer, TICK_MS * DAPL_MILLISECOND);
 		start_timer(nic, &nic->trim_timer, TRIM_SECONDS * DAPL_SECOND);
 		return;

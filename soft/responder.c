@@ -196,7 +196,7 @@ static enum soft_fault perform_atomic(const struct dapl_qp *qp, struct soft_fram
 
 	if (fault || question->address % sizeof(*target))
 		return fault ?: SOFT_BAD_RANGE;
-	if (qp->nic->careful && !soft_can_touch(question->address, true))
+	if (qp->nic->careful && !soft_can_touch(question->address, sizeof(*target), true))
 		return SOFT_BAD_MEMORY;
 	if (question->kind == SOFT_FETCH_ADD)
 		operands[0] = __atomic_fetch_add(target, operands[0], __ATOMIC_SEQ_CST);

@@ -2,6 +2,7 @@
 /* Opens a software adapter, which is no more than an address of this host. */
 #include "dapl/log.h"
 #include "soft/cm/cm.h"
+#include "soft/monitor.h"
 
 const struct dapl_manager dapl_manager = {
 	.name = "SOFT",
@@ -27,16 +28,31 @@ static DAT_RETURN check_address(const union dapl_address *address, const char *n
 	return error ? dapl_fail_errno(error, "cannot bind a socket to %s", name) : DAT_SUCCESS;
 }
 
+static DAT_RETURN open_engine(struct dapl_device *device, const char *name)
+{
+	const int error = soft_monitor_get();
+
+	if (error)
+		return dapl_fail_errno(error, "cannot monitor registered memory");
+
+	const DAT_RETURN status = soft_nic_open(device, name);
+
+	if (status)
+		soft_monitor_put();
+	return status;
+}
+
 /* The port is ignored: the address decides. */
 DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 			DAPL_UNUSED unsigned long port)
 {
 	return dapl_address_of_adapter(name, &device->address)
 		       ?: check_address(&device->address, name)
-		       ?: soft_nic_open(device, name);
+		       ?: open_engine(device, name);
 }
 
 void dapl_cm_close(struct dapl_device *device)
 {
 	soft_nic_close(device->nic);
+	soft_monitor_put();
 }

@@ -93,7 +93,7 @@ static bool copy_granted(struct shm_link *shm, const struct shm_grant *grant)
 	}
 	/* The offer may be older than any lease. */
 	return grant->size <= SHM_BOUNCE_SIZE &&
-	       soft_copy_carefully(shm->link.qp->nic, shm->peer_bounce,
+	       soft_copy_carefully(shm->link.qp->nic->process, shm->peer_bounce,
 				   offer->bytes + grant->offset, grant->size);
 }
 

@@ -97,8 +97,11 @@ static void take_away(const struct region *region, bool protecting)
 				 0);
 }
 
-/* Each use works once, and fails after the memory has gone and the child has paused that long. */
-static void try_every_use(void (*pass_time)(void), unsigned int pause)
+/* Enough for a region to be leased. */
+#define OFTEN 40
+
+/* Each use works, and fails after the memory has gone and the child has paused that long. */
+static void try_every_use(void (*pass_time)(void), int times, unsigned int pause)
 {
 	const DAT_CONN_QUAL qualifier = open_twins();
 	struct trial trials[2 * ARRAY_SIZE(uses)];
@@ -106,8 +109,10 @@ static void try_every_use(void (*pass_time)(void), unsigned int pause)
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
 		trials[i] = new_trial(&uses[i / 2], qualifier);
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++) {
-		start(&trials[i]);
-		expect_outcome(&trials[i], true);
+		for (int time = 0; time < times; time++) {
+			start(&trials[i]);
+			expect_outcome(&trials[i], true);
+		}
 		pass_time();
 		take_away(&trials[i].near, i % 2);
 	}
@@ -133,12 +138,14 @@ static void try_every_use(void (*pass_time)(void), unsigned int pause)
 #define LONG_PAUSE (500 * MILLISECONDS)
 #define QUIETLY .settings = "DAPL_DBG_TYPE=0"
 
-TWIN_TEST(while_the_owner_is_away, QUIETLY, try_every_use(meet, LONG_PAUSE))
-TWIN_TEST(while_the_owner_polls, QUIETLY, try_every_use(meet_polling, LONG_PAUSE))
+TWIN_TEST(while_the_owner_is_away, QUIETLY, try_every_use(meet, 1, LONG_PAUSE))
+TWIN_TEST(while_the_owner_polls, QUIETLY, try_every_use(meet_polling, OFTEN, LONG_PAUSE))
+TWIN_TEST(where_the_kernel_will_not_tell, QUIETLY,
+	  (refuse_userfaultfd(), try_every_use(meet_polling, OFTEN, LONG_PAUSE)))
 TWIN_TEST(where_the_kernel_will_not_copy, QUIETLY,
-	  (refuse_cross_memory(), try_every_use(meet, LONG_PAUSE)))
+	  (refuse_cross_memory(), try_every_use(meet, 1, LONG_PAUSE)))
 TWIN_TEST(with_no_pause_if_told_to_be_careful, .settings = "DAPL_DBG_TYPE=0 DAPL_SOFT_CAREFUL=1",
-	  try_every_use(meet_polling, 0))
+	  try_every_use(meet_polling, OFTEN, 0))
 
 /* The parent unmaps while the library's thread is copying. */
 static void unmap_under_reads(void)

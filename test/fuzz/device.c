@@ -88,6 +88,15 @@ void dapl_socket_close(int fd)
 	CHECK(open_sockets-- && close(fd) == 0);
 }
 
+int dapl_close_after_fork(int fd)
+{
+	return fd;
+}
+
+void dapl_keep_after_fork(DAPL_UNUSED int fd)
+{
+}
+
 int dapl_acceptor_open(struct dapl_acceptor *acceptor, DAPL_UNUSED const struct sockaddr *address,
 		       DAPL_UNUSED socklen_t size)
 {

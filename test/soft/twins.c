@@ -161,24 +161,31 @@ void stop_child(void)
 	assert_true(WIFSTOPPED(status));
 }
 
-static void add_refusal(scmp_filter_ctx filter, int call, int error)
+/* An error of 0 leaves the call alone. */
+static void refuse(int call, int error)
 {
-	if (error)
-		assert_int_equal(seccomp_rule_add(filter, SCMP_ACT_ERRNO(error), call, 0), 0);
-}
+	if (!error)
+		return;
 
-/* An error of 0 leaves that call alone. */
-void refuse_cross_memory_with(int read_error, int write_error)
-{
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
 	assert_non_null(filter);
-	/* The provider's thread too. */
+	/* The provider's threads too. */
 	assert_int_equal(seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, true), 0);
-	add_refusal(filter, SCMP_SYS(process_vm_readv), read_error);
-	add_refusal(filter, SCMP_SYS(process_vm_writev), write_error);
+	assert_int_equal(seccomp_rule_add(filter, SCMP_ACT_ERRNO(error), call, 0), 0);
 	assert_int_equal(seccomp_load(filter), 0);
 	seccomp_release(filter);
+}
+
+void refuse_userfaultfd(void)
+{
+	refuse(SCMP_SYS(userfaultfd), EPERM);
+}
+
+void refuse_cross_memory_with(int read_error, int write_error)
+{
+	refuse(SCMP_SYS(process_vm_readv), read_error);
+	refuse(SCMP_SYS(process_vm_writev), write_error);
 }
 
 void refuse_cross_memory(void)

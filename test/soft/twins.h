@@ -67,5 +67,7 @@ void stop_child(void);
 /* From now on the kernel refuses this process's process_vm_readv and process_vm_writev. */
 void refuse_cross_memory(void);
 void refuse_cross_memory_with(int read_error, int write_error);
+/* As in a container with the default filter. */
+void refuse_userfaultfd(void);
 
 #endif

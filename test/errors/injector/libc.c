@@ -33,6 +33,7 @@ CALL(mmap, MINUS_ONE_WITH(ENOMEM), MAKES);
 CALL(mremap, MINUS_ONE_WITH(ENOMEM), .after = moves);
 CALL(munmap, MINUS_ONE_WITH(ENOMEM), FREES, .releases = true);
 CALL(madvise, MINUS_ONE_WITH(EAGAIN));
+CALL(userfaultfd, MINUS_ONE_WITH(EMFILE));
 CALL(memfd_create, MINUS_ONE_WITH(EMFILE));
 CALL(ftruncate, MINUS_ONE_WITH(ENOSPC));
 CALL(process_vm_readv, MINUS_ONE_WITH(ENOMEM));
@@ -139,7 +140,7 @@ static struct call *by_number(struct call *call, word *arguments)
 		[SYS_sendto] = &sendto_call,	     [SYS_sendmsg] = &sendmsg_call,
 		[SYS_recvfrom] = &recvfrom_call,     [SYS_recvmsg] = &recvmsg_call,
 		[SYS_ppoll] = &ppoll_call,	     [SYS_epoll_pwait] = &epoll_wait_call,
-		[SYS_membarrier] = &membarrier_call,
+		[SYS_membarrier] = &membarrier_call, [SYS_userfaultfd] = &userfaultfd_call,
 	};
 	const unsigned int number = (unsigned int)arguments[0];
 
