@@ -16,6 +16,7 @@
 #include "common/status.h"
 
 #define NODES "/dev/infiniband"
+#define UVERBS "/sys/class/infiniband_verbs"
 #define ABSENT dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NO_SUBTYPE)
 #define UNUSABLE dat_error(DAT_INSUFFICIENT_RESOURCES, DAT_RESOURCE_DEVICE)
 #define FORBIDDEN dat_error(DAT_PRIVILEGES_VIOLATION, DAT_NO_SUBTYPE)
@@ -106,7 +107,7 @@ DAT_RETURN dat_diagnose_device(const char *device, struct dat_fault *fault)
 	char served[DAT_DEVICE_NAME_SIZE], node[NAME_MAX + 1] = "";
 	glob_t found;
 
-	if (glob("/sys/class/infiniband_verbs/uverbs*", GLOB_NOSORT, NULL, &found) == 0) {
+	if (glob(UVERBS "/uverbs*", GLOB_NOSORT, NULL, &found) == 0) {
 		for (size_t i = 0; i < found.gl_pathc && !*node; i++) {
 			dat_sysfs_read(served, sizeof(served), "%s/ibdev", found.gl_pathv[i]);
 			if (strcmp(served, device) == 0)
@@ -114,7 +115,14 @@ DAT_RETURN dat_diagnose_device(const char *device, struct dat_fault *fault)
 		}
 	}
 	globfree(&found);
-	return *node ? diagnose_node(node, fault) : explain_no_module("ib_uverbs", fault);
+	if (*node)
+		return diagnose_node(node, fault);
+	if (access(UVERBS "/abi_version", F_OK) != 0)
+		return explain_no_module("ib_uverbs", fault);
+	/* The node goes first. The device stays in sysfs until its last user has closed it. */
+	dat_fault_set(fault, ABSENT, "no-such-device",
+		      "%s is being removed, or offers no verbs to programs", device);
+	return dat_fault_advise(fault, SEE_ADAPTERS);
 }
 
 DAT_RETURN dat_diagnose_rdma_cm(struct dat_fault *fault)

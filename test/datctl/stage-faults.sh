@@ -162,7 +162,15 @@ expect 'a port is down' 1 'port 1 of rxa0 is DOWN' '`ip link set dev eth0 up`' \
 	"ofa-v2-rxa0-1 $conf:5 failed port port-down" "$scm $conf:7 ok" \
 	'first, which opens but does not work.'
 tap_equal 'for each provider' 3 "$(grep -c ' port-down$' <<<"$out")"
-rdma link delete rxa0
+# The kernel takes the node away, and then waits until it is closed.
+exec {node}<>/dev/infiniband/uverbs1
+rdma link delete rxa0 {node}>&- &
+timeout 30 bash -c 'while [[ -e /sys/class/infiniband_verbs/uverbs1 ]]; do sleep 0.1; done'
+opens_say 'a device that is being removed is silently absent' '0x800a0000|no-such-device' 0 \
+	ofa-v2-{rxa0-1,rxa0-1u,eth0}
+expect 'and no module is blamed' 0 'rxa0 is being removed'
+exec {node}>&-
+wait $!
 ip link set lo down
 fails $scm connect no-traffic 'waited for its own connection request' 'shows lo up'
 ip link set lo up
