@@ -4,12 +4,11 @@
 
 #include <string.h>
 
+#include "common/status.h"
 #include "dat/cache.h"
-#include "dat/conf/fault.h"
 #include "dat/conf/match.h"
 #include "dat/conf/v1.h"
 #include "dat/failure.h"
-#include "dat/loader_fault.h"
 #include "dat/registry.h"
 #include "dat/v1_listing.h"
 
@@ -65,6 +64,18 @@ static const struct dat_conf_entry *find_unserved(const char *name)
 	return found;
 }
 
+static void explain_other_version(const DAT_PROVIDER_INFO *request, DAT_RETURN_SUBTYPE miss,
+				  struct dat_fault *fault)
+{
+	dat_fault_set(fault, dat_error(DAT_PROVIDER_NOT_FOUND, miss), "api-version",
+		      "the program asks for DAT %u.%u, but calls libdat.so.1, which is DAT 1.2",
+		      request->dapl_version_major, request->dapl_version_minor);
+	if (request->dapl_version_major == DAT_VERSION_MAJOR)
+		dat_fault_advise(fault, "link it with -ldat2, or have it load libdat2.so.2");
+	else
+		dat_fault_advise(fault, "rebuild it with this library's <dat/udat.h>");
+}
+
 static DAT_RETURN acquire(const DAT_PROVIDER_INFO *request, struct dat_registration **registration)
 {
 	const struct dat_conf_entry *unserved = find_unserved(request->ia_name);
@@ -77,7 +88,7 @@ static DAT_RETURN acquire(const DAT_PROVIDER_INFO *request, struct dat_registrat
 	key.dapl_version_minor = DAT_V1_MINOR;
 	dat_match_offer(&match, &key);
 	if (match.miss != DAT_NO_SUBTYPE) {
-		dat_explain_mismatch(&key, request, match.miss, &fault);
+		explain_other_version(request, match.miss, &fault);
 		return dat_failure_report(&fault);
 	}
 	if (dat_conf_find(get_served(), request->ia_name))

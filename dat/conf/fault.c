@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 #include "common/status.h"
+#include "dat/conf/v1.h"
 
 #define NOT_REGISTERED dat_error(DAT_PROVIDER_NOT_FOUND, DAT_NAME_NOT_REGISTERED)
 
@@ -90,6 +91,8 @@ DAT_RETURN dat_explain_mismatch(const DAT_PROVIDER_INFO *offer, const DAT_PROVID
 		      request->dapl_version_minor, thread_safety_word(request));
 	if (miss == DAT_THREAD_SAFETY_NOT_FOUND)
 		return dat_fault_advise(fault, "change field 3 in dat.conf to threadsafe");
+	if (request->dapl_version_major == DAT_V1_MAJOR)
+		return dat_fault_advise(fault, "link it with -ldat, or have it load libdat.so.1");
 	return dat_fault_advise(fault, "add a line for a u%u.%u provider to dat.conf",
 				request->dapl_version_major, request->dapl_version_minor);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What only a DAT 1.2 consumer can ask, or gets another answer to. It runs on ofa-v2-soft. */
+#include <dlfcn.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -121,15 +122,32 @@ CASE(statuses_are_named_on_both_sides_of_each_gap)
 	assert_int_not_equal(dat_strerror(DAT_THREAD_SAFETY_NOT_FOUND + 1, &text, &text), 0);
 }
 
+static void expect_remedy(const char *expected)
+{
+	const char *(*reason)(const char **, const char **) =
+		dlsym(RTLD_DEFAULT, "dat_failure_reason");
+	const char *remedy;
+
+	reason(NULL, &remedy);
+	assert_string_equal(remedy, expected);
+}
+
 CASE(other_versions_are_refused)
 {
+	__typeof__(dat_ia_openv) *open_with_libdat2 =
+		dlsym(dlopen("libdat2.so.2", RTLD_NOW), "dat_ia_openv");
 	const DAT_PROVIDER_INFO info = { "old", 1, 2, DAT_FALSE };
 	DAT_HANDLE async = NULL, other;
 
 	assert_fails(dat_ia_openv(name, 8, &async, &other, 2, 0, DAT_FALSE),
 		     DAT_PROVIDER_NOT_FOUND | DAT_MAJOR_NOT_FOUND);
+	expect_remedy("link it with -ldat2, or have it load libdat2.so.2");
 	assert_fails(dat_ia_openv(name, 8, &async, &other, 1, 3, DAT_FALSE),
 		     DAT_PROVIDER_NOT_FOUND | DAT_MINOR_NOT_FOUND);
+	expect_remedy("rebuild it with this library's <dat/udat.h>");
+	assert_int_not_equal(open_with_libdat2(name, 8, &async, &other, 1, 2, DAT_FALSE),
+			     DAT_SUCCESS);
+	expect_remedy("link it with -ldat, or have it load libdat.so.1");
 	assert_fails(dat_registry_add_provider((const void *)memory, &info),
 		     DAT_MODEL_NOT_SUPPORTED);
 }
