@@ -21,6 +21,11 @@ done
 tap_check "DAPL 2.1.10's provider works with libdat.so.1 first in the global scope" \
 	"$programs/load" original global libdat.so.1 "$programs/linked2.so"
 
+if ((TEST_PORT == 1)); then
+	entry no-port 2.0 libdaploscm.so.2 "$TEST_DEVICE" >"$DAT_OVERRIDE"
+	tap_equal 'a line without a port is listed, as it opens' 'no-port[1.2]' "$(listing)"
+fi
+
 if [[ $(env -u DAT_OVERRIDE "$BUILD/bin/datctl" list --json) != *'"file": "'* ]]; then
 	tap_check 'with no dat.conf, the port has its CMA name alone' \
 		grep -xE "(.* )?ofa-v2-$TEST_NETDEV\[1.2\].*" <(unset DAT_OVERRIDE && listing |
