@@ -106,7 +106,7 @@ void dat_explain_dlopen(const struct dat_conf_entry *entry, const char *file,
 	if (blames_file && find_foreign(file, path)) {
 		dat_fault_set(fault, NOT_LOADED, "library-architecture",
 			      "the provider %s is built for another architecture", path);
-		advise(entry, "install the build for this program's", fault);
+		advise(entry, "install the build for this program's processor", fault);
 	} else if (blames_file && not_found) {
 		dat_fault_set(fault, NOT_LOADED, "library-missing",
 			      "the provider %s is not installed", file);

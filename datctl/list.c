@@ -81,7 +81,7 @@ static void print(json_t *document)
 	}
 	print_table(rows, columns);
 	json_array_foreach(json_object_get(document, "findings"), i, item) {
-		if (has_text(item, "severity", "error"))
+		if (has_text(item, "severity", "error") || json_array_size(rows) == 0)
 			print_finding(item);
 	}
 }

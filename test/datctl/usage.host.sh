@@ -37,6 +37,8 @@ tap_equal 'names are text in JSON' 'a true,ré日本 false,latin\xe9 false,$(fal
 	"$("$datctl" list --json | jq -r '[.entries[] | "\(.name) \(.opens)"] | join(",")')"
 capture "$datctl" info $'\e[2J\xc2\x9b'
 expect 'and on a terminal' 1 'cannot open \x1b[2J\xc2\x9b: '
+DAT_OVERRIDE=/dev/null capture "$datctl" list
+expect 'an empty list is explained' 0 'warning: /dev/null: no entries in this file'
 
 capture "$datctl" info a
 expect 'info' 0 "entry source $DAT_OVERRIDE:1" 'adapter adapter_name dev 1' 'provider is_thread_safe no'
