@@ -7,6 +7,7 @@
 
 #include "dapl/sleep.h"
 #include "soft/progress.h"
+#include "soft/syscalls.h"
 
 static size_t size_of(uint32_t capacity)
 {
@@ -16,8 +17,8 @@ static size_t size_of(uint32_t capacity)
 /* Not realloc: MPI may hold its allocator's lock while it waits for the engine's. */
 static bool allocate(struct soft_completions *array, uint32_t capacity)
 {
-	void *const entries = array->entries ? mremap(array->entries, size_of(array->capacity),
-						      size_of(capacity), MREMAP_MAYMOVE)
+	void *const entries = array->entries ? soft_remap(array->entries, size_of(array->capacity),
+							  size_of(capacity))
 					     : mmap(NULL, size_of(capacity), PROT_READ | PROT_WRITE,
 						    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 

@@ -12,6 +12,7 @@
 #include "dapl/log.h"
 #include "dapl/sleep.h"
 #include "dapl/socket.h"
+#include "soft/probe.h"
 
 /* Linux 5.11: needs no privilege. */
 #ifndef UFFD_USER_MODE_ONLY
@@ -45,6 +46,8 @@ static struct soft_range ranges[MAX_RANGES];
 static void reset(void)
 {
 	monitor = (struct monitor){ .mutex = PTHREAD_MUTEX_INITIALIZER, .events = -1 };
+	/* An unmapper is released, and may fork, before the count is even again. */
+	soft_unmappings = 0;
 }
 
 /* The kernel monitors nothing in a child. */
@@ -75,7 +78,10 @@ static void close_events(void)
 	close(monitor.events);
 }
 
-/* The thread that waits for this one may hold any lock, so this takes none, and never allocates. */
+/*
+ * The thread that waits for this one may hold any lock. So this takes none, never allocates, and
+ * goes round libc, whose functions a profiler may have wrapped in ones that do.
+ */
 static void *run(DAPL_UNUSED void *argument)
 {
 	struct pollfd ready[] = { { .fd = monitor.bell, .events = POLLIN },
@@ -83,9 +89,8 @@ static void *run(DAPL_UNUSED void *argument)
 
 	pthread_setname_np(pthread_self(), "dapl-monitor");
 	while (!monitor.stopping) {
-		/* A limit of under two descriptors fails the call, and must not stop the reading.
-		 */
-		if (ppoll(ready, ARRAY_SIZE(ready), NULL, NULL) < 0) {
+		/* A limit of under two descriptors fails it, and must not stop the reading. */
+		if (syscall(SYS_ppoll, ready, ARRAY_SIZE(ready), NULL, NULL, 0) < 0) {
 			dapl_nap(DAPL_MILLISECOND);
 			take_event();
 		} else if (ready[1].revents) {
@@ -106,15 +111,10 @@ static bool ask_for(uint64_t features)
 	return ioctl(monitor.events, UFFDIO_API, &api) == 0;
 }
 
-/* Valgrind runs no other thread during munmap(), which would then wait for ever. */
-static bool is_under_valgrind(void)
-{
-	return strstr(secure_getenv("LD_PRELOAD") ?: "", "/vgpreload_core");
-}
-
 static int open_events(void)
 {
-	if (is_under_valgrind())
+	/* Valgrind runs no other thread during munmap(), which would then wait for ever. */
+	if (soft_is_under_valgrind)
 		return ENOSYS;
 	/* A child that kept it open would keep its parent's munmap() waiting after we stop. */
 	monitor.events = dapl_close_after_fork(

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "soft/qp.h"
+#include "soft/syscalls.h"
 
 #define CAPACITY ((size_t)1 << 20)
 
@@ -69,7 +70,7 @@ DAPL_NOINLINE bool soft_unpark(struct dapl_qp *qp)
 void soft_parking_trim(struct soft_parking *parking)
 {
 	if (parking->bytes && !parking->end)
-		madvise(parking->bytes, CAPACITY, MADV_DONTNEED);
+		soft_advise(parking->bytes, CAPACITY, MADV_DONTNEED);
 }
 
 void soft_parking_free(struct soft_parking *parking)

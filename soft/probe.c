@@ -5,10 +5,16 @@
 #include <inttypes.h>
 #include <linux/futex.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
+
+#include "soft/syscalls.h"
+
+bool soft_is_under_valgrind;
+
+__attribute__((constructor)) static void look_for_valgrind(void)
+{
+	soft_is_under_valgrind = strstr(secure_getenv("LD_PRELOAD") ?: "", "/vgpreload_core");
+}
 
 /* These change nothing, and fault as a load or a store would. */
 static bool futex_can_touch(uint64_t address, bool writing)
@@ -24,24 +30,28 @@ static bool futex_can_touch(uint64_t address, bool writing)
 	       errno != EFAULT;
 }
 
-static int advise(uint64_t address, uint64_t length, int advice)
+static size_t offset_in_page(uint64_t address)
 {
-	const uint64_t page = address & ~((uint64_t)getpagesize() - 1);
-
-	return madvise(soft_pointer(page), address + length - page, advice) ? errno : 0;
+	return address & ((size_t)getpagesize() - 1);
 }
 
-/* This advice is the default. */
+/* Valgrind takes msync() for a read of every byte. The advice is the default, but undoes others. */
 bool soft_is_mapped(uint64_t address, uint64_t length)
 {
-	return advise(address, length, MADV_NORMAL) != ENOMEM;
+	uint8_t *const pages = soft_pointer(address - offset_in_page(address));
+	const size_t size = offset_in_page(address) + length;
+
+	if (soft_is_under_valgrind)
+		return soft_advise(pages, size, MADV_NORMAL) != ENOMEM;
+	return !syscall(SYS_msync, pages, size, MS_ASYNC) || errno != ENOMEM;
 }
 
-/* Quick, and valgrind does not mind it, but it also fails before Linux 5.14 and on device memory.
- */
+/* Quick, and valgrind does not mind it, but it fails before Linux 5.14 and on device memory. */
 static bool populate(uint64_t address, uint64_t length, bool writing)
 {
-	return !advise(address, length, writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+	return !soft_advise(soft_pointer(address - offset_in_page(address)),
+			    offset_in_page(address) + length,
+			    writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
 }
 
 bool soft_can_touch(uint64_t address, uint64_t length, bool writing)

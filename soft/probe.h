@@ -7,6 +7,8 @@
 
 #include "dapl/base.h"
 
+extern bool soft_is_under_valgrind;
+
 DAPL_INLINE uint8_t *soft_pointer(uint64_t address)
 {
 	return (uint8_t *)(uintptr_t)address;

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Socket calls for use under the engine's lock. libc's are cancellation points, and a thread that
- * was cancelled in one would keep the lock for ever.
+ * System calls for use under the engine's lock, where libc's will not do. Its socket calls are
+ * cancellation points, and a thread that was cancelled in one would keep the lock for ever. MPI
+ * hooks those that can release memory, and takes a lock there that it also holds to free an LMR.
  */
 #ifndef SOFT_SYSCALLS_H
 #define SOFT_SYSCALLS_H
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -39,6 +41,17 @@ static inline bool soft_has_hung_up(int fd)
 	struct timespec no_wait = {};
 
 	return syscall(SYS_ppoll, &socket, 1, &no_wait, NULL, 0) > 0;
+}
+
+/* Returns 0 or an errno value. */
+static inline int soft_advise(void *pages, size_t size, int advice)
+{
+	return syscall(SYS_madvise, pages, size, advice) ? errno : 0;
+}
+
+static inline void *soft_remap(void *pages, size_t size, size_t new_size)
+{
+	return (void *)syscall(SYS_mremap, pages, size, new_size, MREMAP_MAYMOVE);
 }
 
 #endif

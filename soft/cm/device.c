@@ -28,16 +28,22 @@ static DAT_RETURN check_address(const union dapl_address *address, const char *n
 	return error ? dapl_fail_errno(error, "cannot bind a socket to %s", name) : DAT_SUCCESS;
 }
 
+/* A careful engine takes no leases. */
+static bool needs_monitor(const struct dapl_device *device)
+{
+	return !device->settings.soft_careful;
+}
+
 static DAT_RETURN open_engine(struct dapl_device *device, const char *name)
 {
-	const int error = soft_monitor_get();
+	const int error = needs_monitor(device) ? soft_monitor_get() : 0;
 
 	if (error)
 		return dapl_fail_errno(error, "cannot monitor registered memory");
 
 	const DAT_RETURN status = soft_nic_open(device, name);
 
-	if (status)
+	if (status && needs_monitor(device))
 		soft_monitor_put();
 	return status;
 }
@@ -54,5 +60,6 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 void dapl_cm_close(struct dapl_device *device)
 {
 	soft_nic_close(device->nic);
-	soft_monitor_put();
+	if (needs_monitor(device))
+		soft_monitor_put();
 }

@@ -8,6 +8,7 @@
 
 #include "dapl/socket.h"
 #include "soft/iwarp/iwarp.h"
+#include "soft/syscalls.h"
 
 /* The input comes first, so that reading a header past its end stays inside the mapping. */
 #define BUFFERS_SIZE (2 * (size_t)IWARP_BUFFER_SIZE)
@@ -63,7 +64,7 @@ static void trim(struct soft_link *link)
 	const struct iwarp_link *const iwarp = iwarp_link_of(link);
 
 	if (!iwarp_buffered(&iwarp->input) && !iwarp_buffered(&iwarp->output))
-		madvise(iwarp->input.bytes, BUFFERS_SIZE, MADV_DONTNEED);
+		soft_advise(iwarp->input.bytes, BUFFERS_SIZE, MADV_DONTNEED);
 }
 
 static void destroy(struct soft_link *link)
@@ -123,7 +124,7 @@ int iwarp_link_create(int fd, const struct iwarp_terms *terms, struct soft_link 
 		return ENOMEM;
 	}
 	/* Neighbouring mappings merge, and a huge page would make all their buffers resident. */
-	madvise(buffers, BUFFERS_SIZE, MADV_NOHUGEPAGE);
+	soft_advise(buffers, BUFFERS_SIZE, MADV_NOHUGEPAGE);
 	simplify_if_local(fd);
 	/* From here on that is the vigil's task. */
 	setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){ 0 }, sizeof(int));

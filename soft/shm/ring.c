@@ -340,7 +340,7 @@ static void release_whole_pages(uint8_t *bytes, size_t size)
 	const size_t page = (size_t)getpagesize(), skip = -(uintptr_t)bytes % page;
 
 	if (size >= skip + page)
-		madvise(bytes + skip, (size - skip) / page * page, MADV_REMOVE);
+		soft_advise(bytes + skip, (size - skip) / page * page, MADV_REMOVE);
 }
 
 static void trim(struct soft_link *link)

@@ -9,6 +9,7 @@
 #include "dapl/log.h"
 #include "dapl/socket.h"
 #include "soft/shm/shm.h"
+#include "soft/syscalls.h"
 
 #define SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
 
@@ -38,7 +39,7 @@ static int map(int fd, int memfd, size_t end, struct soft_link **created)
 		munmap(segment, sizeof(*segment));
 		return ENOMEM;
 	}
-	madvise(segment, sizeof(*segment), MADV_DONTFORK);
+	soft_advise(segment, sizeof(*segment), MADV_DONTFORK);
 	*shm = (struct shm_link){
 		.link = { .ops = &shm_ops,
 			  .fd = fd,

@@ -4,8 +4,10 @@
  * of it leaves the process as it was.
  */
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <linux/userfaultfd.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -39,10 +41,11 @@ static int open_userfaultfd(void)
 	return fd;
 }
 
-static bool is_monitored(const void *byte)
+/* One of the VmFlags of its mapping. */
+static bool has_flag(const void *byte, const char *flag)
 {
 	FILE *const maps = fopen("/proc/self/smaps", "re");
-	bool within = false, monitored = false;
+	bool within = false, found = false;
 	char line[512];
 
 	assert_non_null(maps);
@@ -54,10 +57,35 @@ static bool is_monitored(const void *byte)
 			within = from <= (uintptr_t)byte &&
 				 (uintptr_t)byte < strtoumax(rest + 1, NULL, 16);
 		else if (within && strncmp(line, "VmFlags:", strlen("VmFlags:")) == 0)
-			monitored = strstr(line, " uw");
+			found = strstr(line, flag);
 	}
 	fclose(maps);
-	return monitored;
+	return found;
+}
+
+static bool is_monitored(const void *byte)
+{
+	return has_flag(byte, " uw");
+}
+
+/* 0 if there is none. */
+static pid_t monitor_thread(void)
+{
+	pid_t thread = 0;
+	glob_t names;
+
+	assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &names), 0);
+	for (char **path = names.gl_pathv; *path; path++) {
+		FILE *const file = fopen(*path, "re");
+		char name[32];
+
+		assert_non_null(file);
+		if (fgets(name, sizeof(name), file) && strcmp(name, "dapl-monitor\n") == 0)
+			thread = (pid_t)strtol(*path + strlen("/proc/self/task/"), NULL, 10);
+		fclose(file);
+	}
+	globfree(&names);
+	return thread;
 }
 
 /* Far from where the kernel puts new mappings, so that a hole stays one. As much again is free. */
@@ -265,4 +293,74 @@ TEST(a_child_holds_up_no_unmapping)
 	expect_child_success();
 	close(release[0]);
 	close(release[1]);
+}
+
+/* An idle thread on the unmapper's CPU mostly loses it as soon as it has read the event. */
+TEST(a_child_that_is_forked_during_an_event_has_a_monitor_of_its_own, OVER_SHM)
+{
+	cpu_set_t one = { 0 };
+
+#ifdef __SANITIZE_THREAD__
+	skip_unless(false, "TSan allows no new thread after a fork");
+#endif
+	close(open_userfaultfd());
+	connect_sides(&client, &server);
+
+	const struct region region = busy_region(&small_write, map_apart(), SIZE);
+
+	eventually(monitor_thread());
+	CPU_SET(sched_getcpu(), &one);
+	assert_int_equal(sched_setaffinity(0, sizeof(one), &one), 0);
+	assert_int_equal(sched_setaffinity(monitor_thread(), sizeof(one), &one), 0);
+	assert_int_equal(
+		sched_setscheduler(monitor_thread(), SCHED_IDLE, &(struct sched_param){ 0 }), 0);
+	for (size_t offset = 0; offset < SIZE; offset += PART) {
+		unmap_part(region.bytes + offset);
+		if (!fork_child()) {
+			open_sides();
+			connect_sides(&client, &server);
+			busy_region(&small_write, map_apart(), SIZE);
+			_exit(EXIT_SUCCESS);
+		}
+		expect_child_success();
+	}
+}
+
+TEST(advice_on_a_region_is_kept)
+{
+	uint8_t *const bytes = map_apart();
+
+	close(open_userfaultfd());
+	connect_sides(&client, &server);
+	assert_int_equal(madvise(bytes, SIZE, MADV_RANDOM), 0);
+	assert_ok(dat_lmr_free(busy_region(&small_write, bytes, SIZE).lmr));
+	assert_true(has_flag(bytes, " rr"));
+}
+
+TEST(a_heap_that_shrinks_is_noticed, .settings = "DAPL_DBG_TYPE=0 MALLOC_TOP_PAD_=16777216")
+{
+	const uintptr_t page = (uintptr_t)getpagesize();
+
+	close(open_userfaultfd());
+	connect_sides(&client, &server);
+	sbrk((intptr_t)(-(uintptr_t)sbrk(0) % page));
+
+	/* The padding keeps malloc from moving the break meanwhile. */
+	uint8_t *const bytes = sbrk(SIZE);
+	const struct region region = busy_region(&small_write, bytes, SIZE);
+
+	use_often(&small_write, &region);
+	assert_ptr_equal(sbrk(-(intptr_t)PART), bytes + SIZE);
+	assert_false(works(&small_write, &region, SIZE - PART));
+	assert_ok(dat_lmr_free(region.lmr));
+}
+
+TEST(a_careful_engine_does_without_it, .settings = "DAPL_SOFT_CAREFUL=1")
+{
+	const struct region region = register_memory(&server, map_apart(), SIZE, ALL_RIGHTS);
+
+	connect_sides(&client, &server);
+	use_often(&small_write, &region);
+	assert_false(is_monitored(region.bytes));
+	assert_int_equal(monitor_thread(), 0);
 }

@@ -21,6 +21,12 @@ static void moves(const struct call *call, const word *arguments, word result)
 	ledger_add(call, result);
 }
 
+/* It is made through syscall(), whose first argument is the number. */
+static void remaps(const struct call *call, const word *arguments, word result)
+{
+	moves(call, arguments + 1, result);
+}
+
 CALL(aligned_alloc, NULL_WITH(ENOMEM), MAKES);
 CALL(malloc, NULL_WITH(ENOMEM), MAKES);
 CALL(calloc, NULL_WITH(ENOMEM), MAKES);
@@ -30,9 +36,10 @@ CALL(reallocarray, NULL_WITH(ENOMEM), .after = moves);
 CALL(free, FREES);
 CALL(tsearch, NULL_WITH(ENOMEM));
 CALL(mmap, MINUS_ONE_WITH(ENOMEM), MAKES);
-CALL(mremap, MINUS_ONE_WITH(ENOMEM), .after = moves);
+CALL(mremap, MINUS_ONE_WITH(ENOMEM), .after = remaps);
 CALL(munmap, MINUS_ONE_WITH(ENOMEM), FREES, .releases = true);
 CALL(madvise, MINUS_ONE_WITH(EAGAIN));
+CALL(msync, MINUS_ONE_WITH(ENOMEM));
 CALL(userfaultfd, MINUS_ONE_WITH(EMFILE));
 CALL(memfd_create, MINUS_ONE_WITH(EMFILE));
 CALL(ftruncate, MINUS_ONE_WITH(ENOSPC));
@@ -137,10 +144,18 @@ CALL(membarrier, MINUS_ONE_WITH(ENOMEM));
 static struct call *by_number(struct call *call, word *arguments)
 {
 	static struct call *const known[] = {
-		[SYS_sendto] = &sendto_call,	     [SYS_sendmsg] = &sendmsg_call,
-		[SYS_recvfrom] = &recvfrom_call,     [SYS_recvmsg] = &recvmsg_call,
-		[SYS_ppoll] = &ppoll_call,	     [SYS_epoll_pwait] = &epoll_wait_call,
-		[SYS_membarrier] = &membarrier_call, [SYS_userfaultfd] = &userfaultfd_call,
+		[SYS_sendto] = &sendto_call,
+		[SYS_sendmsg] = &sendmsg_call,
+		[SYS_recvfrom] = &recvfrom_call,
+		[SYS_recvmsg] = &recvmsg_call,
+		[SYS_ppoll] = &ppoll_call,
+		[SYS_epoll_pwait] = &epoll_wait_call,
+		[SYS_membarrier] = &membarrier_call,
+		[SYS_userfaultfd] = &userfaultfd_call,
+		[SYS_madvise] = &madvise_call,
+		[SYS_mremap] = &mremap_call,
+		[SYS_msync] = &msync_call,
+		[SYS_process_vm_readv] = &process_vm_readv_call,
 	};
 	const unsigned int number = (unsigned int)arguments[0];
 

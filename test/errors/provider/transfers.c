@@ -173,6 +173,31 @@ TRANSFER_TEST(writes_and_reads, write_and_read)
 TRANSFER_TEST(binds, bind_in_each_scope)
 TRANSFER_TEST(waiting_on_a_cno, send_to_the_cno)
 
+/* Often enough for the software provider to put the region under its userfaultfd. */
+static bool write_often(void)
+{
+	struct region busy;
+	bool succeeded = true;
+
+	attempt(try_register(&server, server.memory.bytes, SMALL, ALL_RIGHTS, &busy));
+	for (int i = 0; i < 48 && succeeded; i++)
+		succeeded = move(DAT_DTO_RDMA_WRITE, remote_part(&busy, 0, SMALL));
+	attempt(dat_lmr_free(busy.lmr));
+	return succeeded;
+}
+
+static bool connect_and_write_often(void)
+{
+	return while_connected(write_often, NULL);
+}
+
+TEST(a_busy_region)
+{
+	skip_unless(is_provider("SOFT"), "a device treats it like any other");
+	share_ia();
+	sweep(connect_and_write_often);
+}
+
 static bool connect_with_an_srq(void)
 {
 	srq = new_srq(&server, 4);
