@@ -95,7 +95,7 @@ DAT_RETURN soft_nic_open(struct dapl_device *device, const char *name)
 	TAILQ_INIT(&nic->lending);
 	TAILQ_INIT(&nic->notified);
 
-	const int error = open_descriptors(nic) ?: soft_progress_start(nic);
+	const int error = open_descriptors(nic) ?: soft_handover_start(nic);
 
 	if (error) {
 		soft_nic_close(nic);
@@ -108,7 +108,7 @@ DAT_RETURN soft_nic_open(struct dapl_device *device, const char *name)
 
 void soft_nic_close(struct dapl_nic *nic)
 {
-	soft_progress_stop(nic);
+	soft_handover_stop(nic);
 	if (nic->bell.fd >= 0)
 		close(nic->bell.fd);
 	if (nic->links.fd >= 0)

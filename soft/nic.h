@@ -23,7 +23,7 @@ TAILQ_HEAD(soft_qp_list, dapl_qp);
 struct dapl_nic {
 	struct dapl_lock lock;
 
-	/* See progress.c. */
+	/* See progress.c and handover.c. */
 	struct soft_qp_list hot;
 	uint32_t hot_cost;
 	bool consumer_drives;

@@ -85,7 +85,7 @@ struct dapl_qp {
 	enum soft_state state;
 	uint32_t number;
 
-	/* See progress.c. */
+	/* See progress.c and service.h. */
 	bool hot;
 	bool talkative;
 	uint8_t deferrals;
@@ -139,6 +139,18 @@ DAPL_INLINE bool soft_would_interleave(const struct dapl_qp *qp, uint32_t offset
 	return offset_in_other && !qp->link->peer_is_ours;
 }
 
+/* For the peer's request: its key, zone, range and right. 0 if it is allowed. */
+DAPL_INLINE enum soft_fault soft_check_access(const struct dapl_qp *qp,
+					      const struct soft_frame *frame, uint64_t length,
+					      uint32_t right)
+{
+	const enum soft_fault fault = soft_check(qp->pd, frame->key, frame->address, length, right);
+
+	if (likely(fault != SOFT_BAD_ZONE))
+		return fault;
+	return soft_check(&qp->own_zone, frame->key, frame->address, length, right);
+}
+
 /* qp.c */
 
 /* The manager's calls. Posts wait in the queue from the first until the second. */
@@ -164,17 +176,29 @@ struct soft_sink soft_find_answer_sink(struct dapl_qp *qp, const struct soft_fra
 
 /* responder.c */
 
+/* False if it must wait, for a receive or for room to answer. */
+bool soft_execute(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+
+/* landing.c */
+
+/* These two are false if there is no receive. */
+bool soft_land_send(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+bool soft_land_immediate(struct dapl_qp *qp, const struct soft_frame *frame);
 /*
  * The short cut for a whole send that fits the first segment of a waiting receive. Gives the place
  * for it, and has completed the receive, which nobody sees before the lock is dropped. Null, with
  * nothing done, if it must go through soft_receive().
  */
 uint8_t *soft_accept_whole_send(struct dapl_qp *qp, uint32_t size);
-/* False if it must wait, for a receive or for room to answer. */
-bool soft_execute(struct dapl_qp *qp, const struct soft_frame *frame, const void *payload);
+struct soft_sink soft_find_send_sink(struct dapl_qp *qp, const struct soft_frame *frame);
+void soft_flush_landing(struct dapl_qp *qp);
+
+/* answer.c */
+
+/* False if there is no room for its answer. */
+bool soft_take_question(struct dapl_qp *qp, const struct soft_frame *frame);
 /* Sends what the link has room for. True if it sent anything. */
 bool soft_send_answers(struct dapl_qp *qp);
-void soft_flush_landing(struct dapl_qp *qp);
 
 /* parking.c */
 
@@ -188,6 +212,12 @@ bool soft_park(struct dapl_qp *qp, const struct soft_frame *frame, const void *p
 bool soft_unpark(struct dapl_qp *qp);
 void soft_parking_trim(struct soft_parking *parking);
 void soft_parking_free(struct soft_parking *parking);
+
+/* trim.c */
+
+void soft_set_bloated(struct dapl_qp *qp, bool bloated);
+/* Trims those that have not been noted as bloated since the last call. */
+void soft_trim_idle(struct dapl_nic *nic);
 
 /* The manager's: it passes the ending on to the core. */
 void soft_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER event);

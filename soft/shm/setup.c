@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Makes, checks and maps the segment of a connection. */
+/* The life of a connection's segment: making, checking, mapping and giving back. */
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -106,6 +106,29 @@ void shm_link_probe(struct soft_link *link)
 	shm->own->takes_offers = shm->can_read_peer;
 	dapl_log(DAPL_LOG_CM, "bulk data from process %d comes %s", shm->peer_pid,
 		 shm->can_read_peer ? "in one copy" : "through the ring");
+}
+
+/* The segment is laid out for 4 KiB pages, and a larger one may hold a neighbour's bytes too. */
+static void release_whole_pages(uint8_t *bytes, size_t size)
+{
+	const size_t page = (size_t)getpagesize(), skip = -(uintptr_t)bytes % page;
+
+	if (size >= skip + page)
+		soft_advise(bytes + skip, (size - skip) / page * page, MADV_REMOVE);
+}
+
+void shm_link_trim(struct soft_link *link)
+{
+	struct shm_link *const shm = shm_link_of(link);
+
+	shm_refresh_credits(shm);
+	/* A peer that is polling returns the last credits only when it gives up. */
+	if (shm->peer_consumed != shm->written || shm->fetch.active) {
+		soft_note_bloat(link->qp);
+		return;
+	}
+	release_whole_pages(shm->own_area, SHM_AREA_SIZE);
+	release_whole_pages(shm->own_bounce, SHM_BOUNCE_SIZE);
 }
 
 void shm_link_destroy(struct soft_link *link)

@@ -8,6 +8,9 @@
 #include "soft/qp.h"
 #include "soft/shm/segment.h"
 
+/* Small enough that the peer is copying one piece out while the next goes in. */
+#define SHM_PIECE (32U << 10)
+#define SHM_MAX_OFFER (1U << 20)
 #define SHM_OFFERS 16U
 /* How many cells ahead a stream takes their lines, which the reader is not polling yet. */
 #define SHM_PREFETCH 8U
@@ -81,13 +84,21 @@ int shm_link_create(int fd, int *memfd, struct soft_link **created);
 int shm_link_join(int fd, int memfd, struct soft_link **created);
 /* Once the peer has mapped the segment: finds out whether the kernel lets us read its memory. */
 void shm_link_probe(struct soft_link *link);
+void shm_link_trim(struct soft_link *link);
 void shm_link_destroy(struct soft_link *link);
 
-/* ring.c */
+/* transmit.c */
+int64_t shm_transmit(struct soft_link *link, struct soft_frame *frame, const void *payload,
+		     uint32_t key);
 
+/* receive.c */
 bool shm_poll(struct soft_link *link);
+
+/* control.c */
+
 void shm_ring_doorbell(struct shm_link *shm);
 void shm_refresh_credits(struct shm_link *shm);
+void shm_return_credits(struct shm_link *shm);
 
 /* bulk.c */
 
