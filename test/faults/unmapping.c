@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "faults.h"
+#include "test/soft/process.h"
 
 #define NOTHING (-1)
 
@@ -27,16 +28,9 @@ struct trial {
 	struct region near, far;
 };
 
-/* Far from where the kernel puts new mappings, so that a hole stays one. */
 static struct region new_remote_region(size_t size)
 {
-	static uintptr_t next = UINT64_C(1) << 36;
-	void *bytes = mmap((void *)next, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			   -1, 0);
-
-	assert_ptr_not_equal(bytes, MAP_FAILED);
-	next += 4 * MIB;
-	return register_memory(own, bytes, size, ALL_RIGHTS);
+	return register_memory(own, map_apart(size), size, ALL_RIGHTS);
 }
 
 static struct trial new_trial(const struct use *use, DAT_CONN_QUAL qualifier)

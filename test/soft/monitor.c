@@ -15,6 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "process.h"
 #include "twins.h"
 
 #define SIZE (256 * KIB)
@@ -86,18 +87,6 @@ static pid_t monitor_thread(void)
 	}
 	globfree(&names);
 	return thread;
-}
-
-/* Far from where the kernel puts new mappings, so that a hole stays one. As much again is free. */
-static uint8_t *map_apart(void)
-{
-	static uintptr_t next = UINT64_C(1) << 36;
-	void *const bytes = mmap((void *)next, SIZE, PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	assert_ptr_not_equal(bytes, MAP_FAILED);
-	next += 4 * SIZE;
-	return bytes;
 }
 
 /* Polls, so that it is this thread that moves the data. */
@@ -176,7 +165,7 @@ static void lose_part(const struct use *use, void (*take_away)(uint8_t *part), b
 {
 	connect_sides(&client, &server);
 
-	const struct region region = busy_region(use, map_apart(), SIZE);
+	const struct region region = busy_region(use, map_apart(SIZE), SIZE);
 
 	use_often(use, &region);
 	take_away(region.bytes + 2 * PART);
@@ -223,7 +212,7 @@ TEST(the_next_call_notices_over_tcp, .settings = "DAPL_DBG_TYPE=0 DAPL_SOFT_LINK
 TEST(a_region_for_one_message_is_probed_instead, .settings = "DAPL_DBG_TYPE=0")
 {
 	const struct use use = { &client, DAT_DTO_RDMA_WRITE, PART };
-	const struct region region = register_memory(&server, map_apart(), SIZE, ALL_RIGHTS);
+	const struct region region = register_memory(&server, map_apart(SIZE), SIZE, ALL_RIGHTS);
 
 	connect_sides(&client, &server);
 	assert_true(works(&use, &region, 0));
@@ -235,7 +224,7 @@ TEST(a_region_for_one_message_is_probed_instead, .settings = "DAPL_DBG_TYPE=0")
 
 TEST(overlapping_regions_are_freed_in_turn)
 {
-	uint8_t *const bytes = map_apart();
+	uint8_t *const bytes = map_apart(SIZE);
 
 	close(open_userfaultfd());
 	connect_sides(&client, &server);
@@ -258,7 +247,7 @@ TEST(memory_of_another_userfaultfd_works_and_stays_its_own)
 
 	connect_sides(&client, &server);
 
-	uint8_t *const bytes = map_apart();
+	uint8_t *const bytes = map_apart(SIZE);
 	const struct region stale = busy_region(&small_write, bytes, SIZE);
 
 	assert_ptr_equal(mmap(bytes, SIZE, PROT_READ | PROT_WRITE,
@@ -281,7 +270,7 @@ TEST(a_child_holds_up_no_unmapping)
 	close(open_userfaultfd());
 	connect_sides(&client, &server);
 
-	uint8_t *const bytes = busy_region(&small_write, map_apart(), SIZE).bytes;
+	uint8_t *const bytes = busy_region(&small_write, map_apart(SIZE), SIZE).bytes;
 
 	assert_ptr_equal(mremap(bytes, SIZE, 2 * SIZE, 0), bytes);
 	assert_int_equal(pipe(release), 0);
@@ -306,7 +295,7 @@ TEST(a_child_that_is_forked_during_an_event_has_a_monitor_of_its_own, OVER_SHM)
 	close(open_userfaultfd());
 	connect_sides(&client, &server);
 
-	const struct region region = busy_region(&small_write, map_apart(), SIZE);
+	const struct region region = busy_region(&small_write, map_apart(SIZE), SIZE);
 
 	eventually(monitor_thread());
 	CPU_SET(sched_getcpu(), &one);
@@ -319,7 +308,7 @@ TEST(a_child_that_is_forked_during_an_event_has_a_monitor_of_its_own, OVER_SHM)
 		if (!fork_child()) {
 			open_sides();
 			connect_sides(&client, &server);
-			busy_region(&small_write, map_apart(), SIZE);
+			busy_region(&small_write, map_apart(SIZE), SIZE);
 			_exit(EXIT_SUCCESS);
 		}
 		expect_child_success();
@@ -328,7 +317,7 @@ TEST(a_child_that_is_forked_during_an_event_has_a_monitor_of_its_own, OVER_SHM)
 
 TEST(advice_on_a_region_is_kept)
 {
-	uint8_t *const bytes = map_apart();
+	uint8_t *const bytes = map_apart(SIZE);
 
 	close(open_userfaultfd());
 	connect_sides(&client, &server);
@@ -357,7 +346,7 @@ TEST(a_heap_that_shrinks_is_noticed, .settings = "DAPL_DBG_TYPE=0 MALLOC_TOP_PAD
 
 TEST(a_careful_engine_does_without_it, .settings = "DAPL_SOFT_CAREFUL=1")
 {
-	const struct region region = register_memory(&server, map_apart(), SIZE, ALL_RIGHTS);
+	const struct region region = register_memory(&server, map_apart(SIZE), SIZE, ALL_RIGHTS);
 
 	connect_sides(&client, &server);
 	use_often(&small_write, &region);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads /proc/self. */
+/* Reads /proc/self, and finds unused addresses. */
 #include "process.h"
 
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "test/conformance/fixture/fixture.h"
 
@@ -53,4 +54,27 @@ size_t resident_bytes(void)
 
 	assert_int_equal(search("/proc/self/smaps_rollup", "Rss:", &kibibytes), 1);
 	return kibibytes * KIB;
+}
+
+/* The middle of a wide gap, which fills from one end. No fixed address suits every sanitizer. */
+static uint8_t *find_free_addresses(void)
+{
+	const size_t width = 16 * KIB * MIB;
+	uint8_t *const gap = mmap(NULL, width, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_ptr_not_equal(gap, MAP_FAILED);
+	assert_int_equal(munmap(gap, width), 0);
+	return gap + width / 2;
+}
+
+uint8_t *map_apart(size_t size)
+{
+	static uint8_t *next;
+	uint8_t *const bytes = next ?: find_free_addresses();
+
+	assert_ptr_equal(
+		mmap(bytes, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+		bytes);
+	next = bytes + 4 * (size / MIB + 1) * MIB;
+	return bytes;
 }
