@@ -4,6 +4,7 @@
 #define DAPLTEST_LINK_H
 
 #include "common/macros.h"
+#include "dapltest/buffer.h"
 #include "dapltest/clock.h"
 #include "dapltest/session.h"
 

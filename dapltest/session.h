@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One test between a client and a server, as either end sees it: its peer, memory and outcome. */
+/* One test between a client and a server, as either end sees it: its peer, zone and outcome. */
 #ifndef DAPLTEST_SESSION_H
 #define DAPLTEST_SESSION_H
 
@@ -29,15 +29,6 @@ struct session {
 	char failure[REASON_SIZE];
 };
 
-/* Registered memory, zeroed. */
-struct buffer {
-	uint8_t *bytes;
-	size_t size;
-	DAT_LMR_HANDLE lmr;
-	DAT_LMR_CONTEXT lmr_context;
-	DAT_RMR_CONTEXT rmr_context;
-};
-
 /*
  * In dapltest, a function that takes a session or a link returns false after recording why. An
  * object starts zeroed, and may be closed however far its opening came.
@@ -54,10 +45,5 @@ bool session_pin(struct session *session, uint32_t cpu);
 void *session_allocate(struct session *session, size_t count, size_t size);
 bool session_create_evd(struct session *session, uint32_t length, DAT_EVD_FLAGS flags,
 			DAT_EVD_HANDLE *evd);
-
-bool buffer_open(struct buffer *buffer, struct session *session, size_t size);
-void buffer_close(struct buffer *buffer);
-DAT_RETURN buffer_register(struct buffer *buffer, DAT_IA_HANDLE ia, DAT_PZ_HANDLE pz);
-struct descriptor buffer_describe(const struct buffer *buffer, size_t offset);
 
 #endif
