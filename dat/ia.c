@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens and closes interface adapters. */
+#include "dat/ia.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -8,7 +10,6 @@
 #include "dat/failure.h"
 #include "dat/handle.h"
 #include "dat/log.h"
-#include "dat/registry.h"
 
 static DAT_RETURN refuse_one_more(void)
 {

@@ -23,10 +23,4 @@ DAT_RETURN dat_registry_acquire(const DAT_PROVIDER_INFO *request,
 DAT_RETURN dat_registry_acquire_from(const struct dat_conf *conf, const DAT_PROVIDER_INFO *request,
 				     struct dat_registration **registration);
 
-/* dat_ia_openv() with another way to find the provider. */
-DAT_RETURN dat_open_through(__typeof__(dat_registry_acquire) *acquire, DAT_NAME_PTR name,
-			    DAT_COUNT async_evd_length, DAT_EVD_HANDLE *async_evd,
-			    DAT_IA_HANDLE *ia, DAT_UINT32 major, DAT_UINT32 minor,
-			    DAT_BOOLEAN thread_safe);
-
 #endif

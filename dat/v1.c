@@ -9,6 +9,7 @@
 #include "dat/conf/match.h"
 #include "dat/conf/v1.h"
 #include "dat/failure.h"
+#include "dat/ia.h"
 #include "dat/registry.h"
 #include "dat/v1_listing.h"
 

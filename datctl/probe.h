@@ -21,7 +21,7 @@ enum probe_depth {
 void probe_request(const struct survey *survey, const DAT_PROVIDER_INFO *request,
 		   enum probe_depth depth, json_t *object);
 
-/* Returns the entry's description with those. One that no DAT 2 program would open is skipped. */
+/* Returns the entry's description with those. One that no program would open is skipped. */
 json_t *probe_entry(const struct survey *survey, const struct dat_conf_entry *entry,
 		    enum probe_depth depth);
 
