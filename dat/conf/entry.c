@@ -33,12 +33,28 @@ static bool parse_version(const char *text, DAT_UINT32 *major, DAT_UINT32 *minor
 	return text && !*text;
 }
 
+static bool has_right_field_count(const struct dat_conf_parser *parser)
+{
+	return parser->field_count == FIELD_COUNT - 1 || parser->field_count == FIELD_COUNT;
+}
+
+/* An entry behind such a mark is kept, under a name that starts with it, as in OFED DAPL. */
+static void check_comment_mark(struct dat_conf_parser *parser)
+{
+	const char *name = parser->fields[FIELD_NAME].text;
+
+	if (*name == ';' || strncmp(name, "//", 2) == 0)
+		dat_conf_say(parser,
+			     has_right_field_count(parser) ? DAT_CONF_WARNING : DAT_CONF_ERROR,
+			     "this is not a comment: only # starts one");
+}
+
 static void check_field_count(struct dat_conf_parser *parser)
 {
 	bool quotes_lost =
 		parser->field_count > FIELD_COUNT && !parser->fields[FIELD_IA_PARAMS].quoted;
 
-	if (parser->field_count < FIELD_COUNT - 1 || parser->field_count > FIELD_COUNT)
+	if (!has_right_field_count(parser))
 		dat_conf_say(parser, DAT_CONF_ERROR, "expected %d fields, found %u%s", FIELD_COUNT,
 			     parser->field_count,
 			     quotes_lost ? "; field 7 needs quotes, as in \"ib0 0\"" : "");
@@ -151,6 +167,7 @@ bool dat_conf_interpret(struct dat_conf_parser *parser, struct dat_conf_entry *e
 {
 	bool for_kernel, is_default;
 
+	check_comment_mark(parser);
 	check_field_count(parser);
 	if (parser->failed)
 		return false;
