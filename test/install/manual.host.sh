@@ -5,16 +5,16 @@ source test/harness/tap.sh
 
 manual=${TMPDIR:?run this through test/run}/man
 
-# The collectives are only named, as no provider has them.
+# The exports, and the headers' macros and inline functions.
 public_functions() {
 	nm -D --defined-only "$BUILD/lib/libdat2.so.2" | sed -En 's/.* T (\w+)@@(DAT_2\.0|DAPL_[0-9.]+)$/\1/p'
-	sed -En '/dat_ib_collective_/d; s/^#define (dat_ib_\w+).*/\1/p' dat/include/dat2/dat_ib_extensions.h
+	sed -En 's/^(#define|static __inline__ \w+) (dat_\w+).*/\2/p' dat/include/dat2/*.h
 }
 
 undocumented() {
 	local name
 	for name in $(public_functions); do
-		grep -qs "\\\\fB$name\\\\fP\|[ *]$name(" "$manual/man3/$name.3" || echo "$name"
+		grep -qs "\\\\fB$name\\\\fP\|\<$name(" "$manual/man3/$name.3" || echo "$name"
 	done
 }
 
@@ -25,7 +25,7 @@ synopses_compile() {
 }
 
 tap_check 'the manual installs' make -s MANDIR="$manual" DESTDIR= install-manual
-tap_check 'the library has public functions' test "$(public_functions | wc -l)" -ge 98
+tap_check 'the library has public functions' test "$(public_functions | wc -l)" -ge 123
 tap_equal 'each has a page under its own name' '' "$(undocumented)"
 tap_check 'the synopses agree with the headers' synopses_compile
 tap_equal 'each page says what blocks and what is returned' '' \
