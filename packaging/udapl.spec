@@ -47,8 +47,6 @@ entries of dat.conf.
 
 %install
 %make_install %{folders}
-find %{buildroot}%{_mandir} -path '*/man3/*' -printf '%{_mandir}/%%P*\n' >devel.files
-echo '%{_libdir}/pkgconfig/*.pc' >>devel.files
 
 %post -p /sbin/ldconfig
 %postun -p /sbin/ldconfig
@@ -59,12 +57,14 @@ echo '%{_libdir}/pkgconfig/*.pc' >>devel.files
 %dir %{confdir}
 %config(noreplace) %{confdir}/dat.conf
 %{_libdir}/lib*.so.*
-%{_mandir}/man[57]/*
+%{_mandir}/man5/*
 
-%files devel -f devel.files
+%files devel
 %doc examples/*.c
 %{_includedir}/*
 %{_libdir}/lib*.so
+%{_libdir}/pkgconfig/dat2.pc
+%{_mandir}/man[37]/*
 
 %files utils
 %{_bindir}/*
