@@ -2,7 +2,7 @@
 /*
  * Connects two endpoints of one adapter, sends a message, and writes into the peer's memory.
  *
- *	cc hello.c -ldat2 -o hello && ./hello ofa-v2-mlx5_0-1
+ *	cc hello.c -o hello $(pkg-config --cflags --libs dat2) && ./hello ofa-v2-soft
  */
 #include <stdint.h>
 #include <stdio.h>
