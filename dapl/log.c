@@ -55,14 +55,17 @@ static void emit(enum dapl_topic topic, const char *text, const char *remedy)
 	dat_cancellation_resume(cancellation);
 }
 
-DAPL_COLD void dapl_log(enum dapl_topic topic, const char *format, ...)
+DAPL_COLD bool dapl_log_is_on(enum dapl_topic topic)
+{
+	return enabled_topics & topic;
+}
+
+DAPL_COLD void dapl_log_write(enum dapl_topic topic, const char *format, ...)
 {
 	const int saved_errno = errno;
 	char message[MESSAGE_SIZE];
 	va_list arguments;
 
-	if (!(enabled_topics & topic))
-		return;
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
@@ -112,7 +115,7 @@ __attribute__((format(printf, 5, 0))) static void fail(DAT_RETURN status, const 
 	const enum dapl_topic topic =
 		!absent && is_news(message) ? DAPL_LOG_ERROR : DAPL_LOG_DEVICE;
 
-	if (enabled_topics & topic)
+	if (dapl_log_is_on(topic))
 		emit(topic, message, remedy);
 	errno = saved_errno;
 }

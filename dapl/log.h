@@ -24,8 +24,12 @@ enum {
 
 void dapl_log_configure(uint32_t topics, uint32_t destinations);
 
-/* Keeps errno, and understands %m. */
-__attribute__((format(printf, 2, 3))) void dapl_log(enum dapl_topic topic, const char *format, ...);
+bool dapl_log_is_on(enum dapl_topic topic);
+__attribute__((format(printf, 2, 3))) void dapl_log_write(enum dapl_topic topic, const char *format,
+							  ...);
+
+/* Keeps errno, and understands %m. The arguments are not evaluated while the topic is off. */
+#define dapl_log(topic, ...) (dapl_log_is_on(topic) ? dapl_log_write(topic, __VA_ARGS__) : (void)0)
 
 /*
  * Says why a call fails, also through dat_failure_reason(), and returns status. An adapter that is

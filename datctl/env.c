@@ -13,7 +13,7 @@
 #include "datctl/finding.h"
 #include "datctl/table.h"
 
-/* The providers' parser is linked in, and speaks through these two. */
+/* The providers' parser is linked in, and speaks through the log's functions below. */
 static struct dat_fault objection;
 static const char *objection_severity;
 
@@ -25,7 +25,12 @@ __attribute__((format(printf, 2, 0))) static void object(const char *severity, c
 	objection_severity = severity;
 }
 
-void dapl_log(DAPL_UNUSED enum dapl_topic topic, const char *format, ...)
+bool dapl_log_is_on(DAPL_UNUSED enum dapl_topic topic)
+{
+	return true;
+}
+
+void dapl_log_write(DAPL_UNUSED enum dapl_topic topic, const char *format, ...)
 {
 	va_list args;
 
