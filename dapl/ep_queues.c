@@ -219,6 +219,12 @@ static void await_receives(const struct dapl_ep *ep)
 		dapl_nap(FLUSH_POLL_US * DAPL_MICROSECOND);
 }
 
+static bool needs_halt(const struct dapl_ep *ep)
+{
+	return !dapl_device_of(&ep->object)->capabilities.destroys_running_qps || ep->config.srq ||
+	       dapl_queue_outstanding(&ep->requests) || dapl_queue_outstanding(&ep->receives);
+}
+
 void dapl_ep_retire_qp(struct dapl_ep *ep)
 {
 	lock_queues(ep);
@@ -226,7 +232,7 @@ void dapl_ep_retire_qp(struct dapl_ep *ep)
 	ep->requests.flushing = true;
 	ep->receives.flushing = true;
 	if (ep->qp) {
-		if (dapl_qp_halt(ep->qp))
+		if (needs_halt(ep) && dapl_qp_halt(ep->qp))
 			await_flush(ep);
 		/* Some drivers discard a dying QP's completions, and others add to them. */
 		collect(ep);

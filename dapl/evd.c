@@ -10,7 +10,7 @@
 #define COMPLETION_STREAMS (DAT_EVD_DTO_FLAG | DAT_EVD_RMR_BIND_FLAG)
 #define KNOWN_STREAMS (DAT_EVD_DEFAULT_FLAG | DAT_EVD_SOFTWARE_FLAG | DAT_EVD_EXTENSION_BASE)
 
-/* Two hidden signals and a marker from one queue may be waiting at once. */
+/* Two hidden signals and a marker from one request queue may be waiting at once. */
 enum {
 	HIDDEN_COMPLETIONS_PER_QUEUE = 3
 };
@@ -32,9 +32,10 @@ static bool is_valid_length(const struct dapl_ia *ia, DAT_COUNT length)
 static uint32_t cq_entries(const struct dapl_evd *evd, uint32_t length)
 {
 	const uint32_t wanted =
-		length + evd->deepest_feeder + HIDDEN_COMPLETIONS_PER_QUEUE * evd->feeder_count;
+		length + evd->deepest_feeder + HIDDEN_COMPLETIONS_PER_QUEUE * evd->request_feeders;
 
-	return MIN(dapl_power_of_two(wanted), longest(evd->object.ia));
+	/* Drivers add one entry, and round up to a power of two. */
+	return MIN(dapl_power_of_two(wanted + 1) - 1, longest(evd->object.ia));
 }
 
 DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS flags,
@@ -99,6 +100,7 @@ static void remove_feeder(struct dapl_evd *evd, struct dapl_queue *queue)
 
 	LIST_REMOVE(queue, feeder);
 	evd->feeder_count--;
+	evd->request_feeders -= queue == &queue->ep->requests;
 	evd->solicited_feeders -= queue->solicited_only;
 	evd->datagram_feeders -= queue->datagrams;
 	evd->users--;
@@ -120,6 +122,7 @@ void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint
 	queue->datagrams = dapl_ep_is_for_datagrams(queue->ep);
 	LIST_INSERT_HEAD(&evd->feeders, queue, feeder);
 	evd->feeder_count++;
+	evd->request_feeders += queue == &queue->ep->requests;
 	evd->solicited_feeders += solicited_only;
 	evd->datagram_feeders += queue->datagrams;
 	evd->deepest_feeder = MAX(evd->deepest_feeder, queue->depth);

@@ -43,7 +43,7 @@ struct dapl_evd {
 	bool disabled, unwaitable, evicted;
 
 	LIST_HEAD(, dapl_queue) feeders;
-	uint32_t feeder_count, solicited_feeders, datagram_feeders, deepest_feeder;
+	uint32_t feeder_count, request_feeders, solicited_feeders, datagram_feeders, deepest_feeder;
 
 	struct dapl_cno *cno; /* changing it needs the device's mutex too */
 	/* These belong to the CNO's lock. */

@@ -82,6 +82,11 @@ void dapl_socket_tune_tcp(int fd, const struct dapl_settings *settings)
 	set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 }
 
+void dapl_socket_defer_acks(int fd)
+{
+	set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 0);
+}
+
 void dapl_socket_close(int fd)
 {
 	dapl_keep_after_fork(fd);

@@ -36,6 +36,9 @@ int dapl_socket_open(int family);
 /* No Nagle delay, and keepalives so that a dead host is noticed. */
 void dapl_socket_tune_tcp(int fd, const struct dapl_settings *settings);
 
+/* Acknowledgements travel with the answers. A listener passes this on to what it accepts. */
+void dapl_socket_defer_acks(int fd);
+
 /* The only way to close a socket that came from here. */
 void dapl_socket_close(int fd);
 

@@ -51,6 +51,10 @@ int cma_start_qp(struct cma_connection *cma, uint8_t reads_in, uint8_t reads_out
 
 		if (rdma_init_qp_attr(cma->id, &attributes, &mask))
 			return cma_handshake_error();
+		/* It is in INIT already, and only an IPoIB child's partition can differ. */
+		if (states[i] == IBV_QPS_INIT && attributes.pkey_index == qp->nic->pkey_index &&
+		    attributes.port_num == qp->nic->port)
+			continue;
 		attributes.qp_access_flags = verbs_qp_access(qp->nic);
 		attributes.max_dest_rd_atomic = reads_in;
 		attributes.max_rd_atomic = reads_out;

@@ -87,6 +87,7 @@ void verbs_describe(const struct dapl_nic *nic, struct dapl_capabilities *capabi
 		.immediates = !iwarp,
 		.atomics = !iwarp && nic->attributes.atomic_cap != IBV_ATOMIC_NONE,
 		.reads_need_remote_write = iwarp,
+		.destroys_running_qps = !iwarp,
 		.node_guid = be64toh(nic->attributes.node_guid),
 		.mtu = 128U << nic->mtu,
 		.port = nic->port,

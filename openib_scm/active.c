@@ -114,6 +114,7 @@ static int dial(struct scm_connection *scm)
 	if (scm->watch.fd < 0)
 		return errno;
 	dapl_socket_tune_tcp(scm->watch.fd, &scm->device->settings);
+	dapl_socket_defer_acks(scm->watch.fd);
 	if (connect(scm->watch.fd, &address->any, dapl_address_size(address)) &&
 	    errno != EINPROGRESS)
 		return errno;

@@ -115,6 +115,7 @@ DAT_RETURN dapl_cm_listen(struct dapl_device *device, struct dapl_sp *sp, DAT_CO
 		free(listener);
 		return dapl_listen_failed(error, &address);
 	}
+	dapl_socket_defer_acks(listener->acceptor.watch.fd);
 	*opened = listener;
 	return DAT_SUCCESS;
 }
