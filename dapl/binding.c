@@ -50,7 +50,7 @@ static void settle(struct dapl_binding *binding)
 static void start_polling(struct dapl_ep *ep)
 {
 	if (!ep->unwanted_timer.running)
-		dapl_reactor_start_timer(&dapl_device_of(&ep->object)->reactor, &ep->unwanted_timer,
+		dapl_reactor_start_timer(dapl_ep_reactor(ep), &ep->unwanted_timer,
 					 dapl_now() + UNWANTED_POLL_MS * DAPL_MILLISECOND);
 }
 
@@ -206,7 +206,7 @@ void dapl_bindings_end(struct dapl_ep *ep)
 {
 	DAPL_GUARD(&ep->object.ia->bindings_lock);
 
-	dapl_reactor_stop_timer(&dapl_device_of(&ep->object)->reactor, &ep->unwanted_timer);
+	dapl_reactor_stop_timer(dapl_ep_reactor(ep), &ep->unwanted_timer);
 	while (!LIST_EMPTY(&ep->bindings))
 		undo(LIST_FIRST(&ep->bindings));
 }

@@ -4,7 +4,7 @@
 #include "dapl/completion.h"
 
 #include "dapl/binding.h"
-#include "dapl/detour.h"
+#include "dapl/ep.h"
 #include "dapl/srq.h"
 
 static DAT_IB_EXT_TYPE extension_type(uint32_t operation)
@@ -129,7 +129,7 @@ DAPL_NOINLINE bool dapl_complete(struct dapl_evd *evd, struct dapl_completion co
 		else if (completion.arrival || (work->traits & DAPL_WORK_EXTENSION))
 			describe_extension(event, &completion);
 		if (shared && unlikely(dapl_is_counted(&evd->object)))
-			dapl_count_arrival(find_ep(evd, &completion), event);
+			dapl_ep_count_arrival(find_ep(evd, &completion), event);
 	}
 	if (shared)
 		dapl_srq_release(work);

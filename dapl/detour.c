@@ -12,13 +12,6 @@
 static DAT_PROVIDER detour_table;
 static pthread_once_t detour_table_once = PTHREAD_ONCE_INIT;
 
-/* The counter of bytes follows that of transfers. */
-static void count_transfer(struct dapl_ep *ep, DAT_EP_COUNTERS counter, uint64_t bytes)
-{
-	dapl_count(ep, counter);
-	dapl_count_many(&ep->counters[counter + 1], bytes);
-}
-
 /* A post that has succeeded vouches for its handle and its segments. */
 static DAT_RETURN count_post(DAT_RETURN status, struct dapl_ep *ep, DAT_EP_COUNTERS counter,
 			     DAT_COUNT count, const DAT_LMR_TRIPLET *segments)
@@ -29,7 +22,7 @@ static DAT_RETURN count_post(DAT_RETURN status, struct dapl_ep *ep, DAT_EP_COUNT
 		return status;
 	for (DAT_COUNT i = 0; i < count; i++)
 		bytes += segments[i].segment_length;
-	count_transfer(ep, counter, bytes);
+	dapl_ep_count_transfer(ep, counter, bytes);
 	return DAT_SUCCESS;
 }
 
@@ -116,38 +109,11 @@ static DAT_RETURN extend(DAT_HANDLE handle, DAT_EXTENDED_OP operation, va_list a
 	return status;
 }
 
-DAPL_COLD void dapl_count_arrival(struct dapl_ep *ep, const DAT_EVENT *event)
-{
-	const DAT_DTO_COMPLETION_EVENT_DATA *const dto =
-		&event->event_data.dto_completion_event_data;
-
-	if (!ep || dto->status != DAT_DTO_SUCCESS)
-		return;
-	switch ((int)dto->operation) {
-	case DAT_DTO_RECEIVE:
-	case DAT_DTO_RECEIVE_WITH_INVALIDATE:
-		count_transfer(ep, DCNT_EP_RECV, dto->transfered_length);
-		break;
-	case DAT_IB_DTO_RECV_UD:
-	case DAT_IB_DTO_RECV_UD_IMMED:
-		count_transfer(ep, DCNT_EP_RECV_UD, dto->transfered_length);
-		break;
-	case DAT_IB_DTO_RECV_MSG_IMMED:
-		count_transfer(ep, DCNT_EP_RECV_IMM, dto->transfered_length);
-		break;
-	case DAT_IB_DTO_RECV_IMMED:
-		count_transfer(ep, DCNT_EP_RECV_RDMA_IMM, dto->transfered_length);
-		break;
-	default:
-		break;
-	}
-}
-
 /* An event names an SRQ in place of its EP, so dapl_complete() has counted those. */
 static DAT_RETURN count_event(DAT_RETURN status, const DAT_EVENT *event)
 {
 	if (!status && dapl_is_transfer_event(event))
-		dapl_count_arrival(
+		dapl_ep_count_arrival(
 			dapl_object_from(event->event_data.dto_completion_event_data.ep_handle,
 					 DAT_HANDLE_TYPE_EP),
 			event);

@@ -16,7 +16,4 @@ void dapl_detour_choose(struct dapl_object *object);
 void dapl_detour_for_counting(struct dapl_ia *ia, bool counting);
 void dapl_detour_for_watermarks(struct dapl_ep *ep);
 
-/* Counts the event if it is that of a successful receive. */
-void dapl_count_arrival(struct dapl_ep *ep, const DAT_EVENT *event);
-
 #endif

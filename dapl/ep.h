@@ -81,6 +81,11 @@ static inline bool dapl_ep_is_for_datagrams(const struct dapl_ep *ep)
 	return dapl_is_datagram_service(&ep->config.attributes);
 }
 
+static inline struct dapl_reactor *dapl_ep_reactor(const struct dapl_ep *ep)
+{
+	return &dapl_device_of(&ep->object)->reactor;
+}
+
 /* ep.c */
 
 /* Holds the device's mutex. Null attributes are the defaults. */
@@ -128,25 +133,10 @@ uint32_t dapl_ep_poll_requests(struct dapl_ep *ep);
 /* Destroys the queue pair. On return, all that was posted has its event. */
 void dapl_ep_retire_qp(struct dapl_ep *ep);
 
-/* ep_connection.c. The first four hold the device's mutex. */
+/* ep_connect.c */
 
-void dapl_ep_init_connection(struct dapl_ep *ep);
-/* Whether the EP has all that it needs to connect or accept. */
+/* Holds the device's mutex. Whether the EP has all that it needs to connect or accept. */
 DAT_RETURN dapl_ep_check_ready(const struct dapl_ep *ep);
-/* connection is null if the requester has given up. */
-void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
-		    struct dapl_private_data data);
-/* Ends any connection at once, for an EP that is being freed. */
-void dapl_ep_abort(struct dapl_ep *ep);
-/* For each connection event, and for the end of a resolution. */
-void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool active);
-/* Under an EVD's lock. The reactor breaks the connection, unless settling does so first. */
-void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status);
-void dapl_ep_settle_failure(DAT_HANDLE handle);
-/* Takes the mutex. The calling thread has dequeued the EP's PEER_REJECTED. */
-void dapl_ep_note_rejection_taken(DAT_HANDLE handle);
-/* Takes the mutex. Resets an EP whose rejection this thread took from the one that connected. */
-void dapl_ep_reset_if_stranded(DAT_HANDLE handle);
 /* False if the consumer's private data is missing or over the limit, which is logged. */
 bool dapl_private_data_is_valid(DAT_COUNT size, const void *bytes, uint32_t limit);
 
@@ -155,7 +145,35 @@ DAT_RETURN dapl_ep_connect(DAT_EP_HANDLE handle, DAT_IA_ADDRESS_PTR address,
 			   DAT_PVOID bytes, DAT_QOS qos, DAT_CONNECT_FLAGS flags);
 DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
 			       DAT_TIMEOUT timeout, DAT_COUNT size, DAT_PVOID bytes, DAT_QOS qos);
+
+/* ep_state.c. The first three hold the device's mutex. */
+
+void dapl_ep_init_connection(struct dapl_ep *ep);
+/* connection is null if the requester has given up. */
+void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
+		    struct dapl_private_data data);
+/* Ends any connection at once, for an EP that is being freed. */
+void dapl_ep_abort(struct dapl_ep *ep);
+/* Under an EVD's lock. The reactor breaks the connection, unless settling does so first. */
+void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status);
+void dapl_ep_settle_failure(DAT_HANDLE handle);
+
 DAT_RETURN dapl_ep_disconnect(DAT_EP_HANDLE handle, DAT_CLOSE_FLAGS flags);
+
+/* ep_stranded.c. Both take the device's mutex. */
+
+/* The calling thread has dequeued the EP's PEER_REJECTED. */
+void dapl_ep_note_rejection_taken(DAT_HANDLE handle);
+/* Resets an EP whose rejection this thread took from the one that connected. */
+void dapl_ep_reset_if_stranded(DAT_HANDLE handle);
+
+/* ep_counters.c */
+
+/* For each connection event, and for the end of a resolution. */
+void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool active);
+void dapl_ep_count_transfer(struct dapl_ep *ep, DAT_EP_COUNTERS counter, uint64_t bytes);
+/* Counts the event if it is that of a successful receive. The EP may be null. */
+void dapl_ep_count_arrival(struct dapl_ep *ep, const DAT_EVENT *event);
 
 /* ep_watermark.c */
 

@@ -60,7 +60,7 @@ static void enforce(struct dapl_ep *ep, uint32_t held)
 		dapl_log(DAPL_LOG_EP, "EP %p holds %u receives; its hard watermark is %u",
 			 (void *)ep, held, marks->hard);
 		ep->failed = true;
-		dapl_reactor_defer(&dapl_device_of(&ep->object)->reactor, &ep->failure_task);
+		dapl_reactor_defer(dapl_ep_reactor(ep), &ep->failure_task);
 	}
 }
 

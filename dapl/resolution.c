@@ -22,7 +22,7 @@ static const struct dapl_private_data no_data;
 
 static struct dapl_reactor *reactor_of(const struct dapl_resolution *resolution)
 {
-	return &dapl_device_of(&resolution->ep->object)->reactor;
+	return dapl_ep_reactor(resolution->ep);
 }
 
 static int compare_serials(const void *left, const void *right)

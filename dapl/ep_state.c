@@ -25,42 +25,6 @@ enum {
 
 static const struct dapl_private_data no_data;
 
-static struct dapl_reactor *reactor_of(const struct dapl_ep *ep)
-{
-	return &dapl_device_of(&ep->object)->reactor;
-}
-
-void dapl_ep_count_outcome(struct dapl_ep *ep, DAT_EVENT_NUMBER outcome, bool active)
-{
-	struct dapl_ia *const ia = ep->object.ia;
-
-	dapl_count(ep->config.connect_evd, DCNT_EVD_CONN_CALLBACK);
-	switch (outcome) {
-	case DAT_CONNECTION_EVENT_ESTABLISHED:
-		if (active)
-			dapl_count(ia, DCNT_IA_CM_REP_RX);
-		dapl_count(ia, active ? DCNT_IA_CM_RTU_TX : DCNT_IA_CM_RTU_RX);
-		if (dapl_ep_is_for_datagrams(ep))
-			dapl_count(ia, DCNT_IA_CM_AH_RESOLVED);
-		else
-			dapl_count(ia, active ? DCNT_IA_CM_ACTIVE_EST : DCNT_IA_CM_PASSIVE_EST);
-		break;
-	case DAT_CONNECTION_EVENT_PEER_REJECTED:
-		dapl_count(ia, DCNT_IA_CM_USER_REJ_RX);
-		break;
-	case DAT_CONNECTION_EVENT_NON_PEER_REJECTED:
-		dapl_count(ia, DCNT_IA_CM_ERR_REJ_RX);
-		break;
-	case DAT_CONNECTION_EVENT_TIMED_OUT:
-		dapl_count(ia, DCNT_IA_CM_ERR_TIMEOUT);
-		break;
-	case DAT_CONNECTION_EVENT_DISCONNECTED:
-		break;
-	default:
-		dapl_count(ia, DCNT_IA_CM_ERR);
-	}
-}
-
 static void post_event(struct dapl_ep *ep, DAT_EVENT_NUMBER number, uint32_t size)
 {
 	const DAT_EVENT event = {
@@ -89,9 +53,9 @@ static uint32_t keep_private_data(struct dapl_ep *ep, struct dapl_private_data d
 
 static void tear_down(struct dapl_ep *ep)
 {
-	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
+	dapl_reactor_stop_timer(dapl_ep_reactor(ep), &ep->timer);
 	dapl_ep_retire_qp(ep);
-	dapl_reactor_cancel(reactor_of(ep), &ep->failure_task);
+	dapl_reactor_cancel(dapl_ep_reactor(ep), &ep->failure_task);
 	if (ep->connection)
 		dapl_cm_release(ep->connection);
 	ep->connection = NULL;
@@ -136,7 +100,7 @@ static void continue_drain(struct dapl_ep *ep)
 	}
 	drain->interval = MIN(MAX(2 * drain->interval, FIRST_POLL_MS * DAPL_MILLISECOND),
 			      LONGEST_POLL_MS * DAPL_MILLISECOND);
-	dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+	dapl_reactor_start_timer(dapl_ep_reactor(ep), &ep->timer,
 				 MIN(now + drain->interval, drain->deadline));
 }
 
@@ -162,7 +126,7 @@ static void break_if_failed(struct dapl_task *task)
 		return;
 	if (!ep->failed) {
 		if (ep->flushed && ep->state == DAT_EP_STATE_CONNECTED && !ep->timer.running)
-			dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+			dapl_reactor_start_timer(dapl_ep_reactor(ep), &ep->timer,
 						 dapl_now() + EXPLANATION_MS * DAPL_MILLISECOND);
 		return;
 	}
@@ -178,7 +142,7 @@ void dapl_ep_note_failure(struct dapl_ep *ep, DAT_DTO_COMPLETION_STATUS status)
 		ep->flushed = true;
 	else
 		ep->failed = true;
-	dapl_reactor_defer(reactor_of(ep), &ep->failure_task);
+	dapl_reactor_defer(dapl_ep_reactor(ep), &ep->failure_task);
 }
 
 DAPL_COLD void dapl_ep_settle_failure(DAT_HANDLE handle)
@@ -191,39 +155,6 @@ DAPL_COLD void dapl_ep_settle_failure(DAT_HANDLE handle)
 	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
 
 	break_if_failed(&ep->failure_task);
-}
-
-DAPL_COLD void dapl_ep_note_rejection_taken(DAT_HANDLE handle)
-{
-	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
-
-	if (!ep)
-		return;
-
-	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
-
-	ep->rejection_taker = pthread_self();
-	ep->rejection_strayed = !pthread_equal(ep->rejection_taker, ep->connector);
-}
-
-static bool is_stranded(struct dapl_ep *ep)
-{
-	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
-
-	return ep->state == DAT_EP_STATE_DISCONNECTED && ep->rejection_strayed &&
-	       pthread_equal(ep->rejection_taker, pthread_self());
-}
-
-/*
- * While MVAPICH2's accepting thread serves a third rank, it throws away the rejection of a crossed
- * connect. It then waits for ever for the connecting thread to see that event and reset the EP.
- */
-void dapl_ep_reset_if_stranded(DAT_HANDLE handle)
-{
-	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
-
-	if (ep && is_stranded(ep))
-		dapl_ep_reset(ep);
 }
 
 void dapl_ep_faulted(struct dapl_ep *ep)
@@ -257,7 +188,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 					 data);
 		return;
 	}
-	dapl_reactor_stop_timer(reactor_of(ep), &ep->timer);
+	dapl_reactor_stop_timer(dapl_ep_reactor(ep), &ep->timer);
 	ep->local_qualifier = connection->local_qualifier;
 	ep->remote_qualifier = connection->remote_qualifier;
 	ep->link_name = connection->link_name;
@@ -305,15 +236,6 @@ void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER 
 	}
 }
 
-DAT_RETURN dapl_ep_check_ready(const struct dapl_ep *ep)
-{
-	if (!ep->qp)
-		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_PZ);
-	if (!ep->config.connect_evd)
-		return DAPL_BAD_STATE(DAT_INVALID_STATE_EP_EVD_CONNECT);
-	return DAT_SUCCESS;
-}
-
 void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
 		    struct dapl_private_data data)
 {
@@ -327,101 +249,10 @@ void dapl_ep_accept(struct dapl_ep *ep, struct dapl_connection *connection,
 		ep->peer = connection->peer;
 	}
 	if (connection && dapl_cm_accept(connection, data))
-		dapl_reactor_start_timer(reactor_of(ep), &ep->timer,
+		dapl_reactor_start_timer(dapl_ep_reactor(ep), &ep->timer,
 					 dapl_now() + timeout_ms * DAPL_MILLISECOND);
 	else
 		finish(ep, DAT_CONNECTION_EVENT_ACCEPT_COMPLETION_ERROR);
-}
-
-bool dapl_private_data_is_valid(DAT_COUNT size, const void *bytes, uint32_t limit)
-{
-	if ((uint32_t)size > limit)
-		dapl_log(DAPL_LOG_ERROR, "%d bytes of private data; at most %u fit", size, limit);
-	return (uint32_t)size <= limit && (bytes || !size);
-}
-
-static DAT_RETURN start_connecting(struct dapl_ep *ep, const union dapl_address *peer,
-				   DAT_CONN_QUAL qualifier, DAT_TIMEOUT timeout,
-				   struct dapl_private_data data)
-{
-	const union dapl_address *const own = &dapl_device_of(&ep->object)->address;
-
-	if (peer->any.sa_family != own->any.sa_family)
-		return dapl_fail(DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNSUPPORTED),
-				 "cannot reach %s from %s, the adapter's address: one is IPv4 and "
-				 "the other IPv6",
-				 dapl_address_text(peer).text, dapl_address_text(own).text);
-	if (ep->state != DAT_EP_STATE_UNCONNECTED)
-		return dapl_ep_state_error(ep);
-	if (dapl_ep_is_for_datagrams(ep))
-		return dapl_ep_check_ready(ep)
-			       ?: dapl_resolution_request(ep, peer, qualifier, timeout, data);
-
-	const DAT_RETURN status =
-		dapl_ep_check_ready(ep)
-			?: dapl_cm_connect(ep, peer, qualifier, data, &ep->connection);
-
-	if (status)
-		return status;
-	ep->connection->ep = ep;
-	ep->peer = *peer;
-	ep->remote_qualifier = qualifier;
-	ep->connector = pthread_self();
-	ep->state = DAT_EP_STATE_ACTIVE_CONNECTION_PENDING;
-	if (timeout != DAT_TIMEOUT_INFINITE)
-		dapl_reactor_start_timer(reactor_of(ep), &ep->timer, dapl_deadline(timeout));
-	return DAT_SUCCESS;
-}
-
-DAT_RETURN dapl_ep_connect(DAT_EP_HANDLE handle, DAT_IA_ADDRESS_PTR address,
-			   DAT_CONN_QUAL qualifier, DAT_TIMEOUT timeout, DAT_COUNT size,
-			   DAT_PVOID bytes, DAT_QOS qos, DAT_CONNECT_FLAGS flags)
-{
-	struct dapl_ep *const ep = dapl_object_from(handle, DAT_HANDLE_TYPE_EP);
-	union dapl_address peer;
-
-	if (!ep)
-		return DAPL_BAD_HANDLE(DAT_INVALID_HANDLE_EP);
-	if (!address)
-		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_MALFORMED);
-	if (!dapl_address_import(address, &peer))
-		return DAPL_ERROR(DAT_INVALID_ADDRESS, DAT_INVALID_ADDRESS_UNSUPPORTED);
-	if (!timeout)
-		return DAPL_BAD_ARGUMENT(4);
-	if (!dapl_private_data_is_valid(size, bytes, dapl_manager.connect_data))
-		return DAPL_BAD_ARGUMENT(5);
-	if (qos != DAT_QOS_BEST_EFFORT || flags != DAT_CONNECT_DEFAULT_FLAG)
-		return DAPL_NOT_SUPPORTED;
-
-	DAPL_DEVICE_GUARD(dapl_device_of(&ep->object));
-	const DAT_RETURN status = start_connecting(
-		ep, &peer, qualifier, timeout, (struct dapl_private_data){ bytes, (uint32_t)size });
-
-	if (status)
-		return status;
-	dapl_count(ep, DCNT_EP_CONNECT);
-	dapl_count(ep->object.ia, DCNT_IA_CM_REQ_TX);
-	if (dapl_ep_is_for_datagrams(ep))
-		dapl_count(ep->object.ia, DCNT_IA_CM_AH_REQ_TX);
-	return DAT_SUCCESS;
-}
-
-DAT_RETURN dapl_ep_dup_connect(DAT_EP_HANDLE handle, DAT_EP_HANDLE model_handle,
-			       DAT_TIMEOUT timeout, DAT_COUNT size, DAT_PVOID bytes, DAT_QOS qos)
-{
-	DAT_EP_PARAM model;
-	const DAT_RETURN status = dapl_ep_query(model_handle, DAT_EP_FIELD_ALL, &model);
-
-	if (status)
-		return status;
-	if (model.ep_state != DAT_EP_STATE_CONNECTED)
-		return dapl_ep_state_error(model_handle);
-	if (!timeout)
-		return DAPL_BAD_ARGUMENT(3);
-	if (!dapl_private_data_is_valid(size, bytes, dapl_manager.connect_data))
-		return DAPL_BAD_ARGUMENT(4);
-	return dapl_ep_connect(handle, model.remote_ia_address_ptr, model.remote_port_qual, timeout,
-			       size, bytes, qos, DAT_CONNECT_DEFAULT_FLAG);
 }
 
 static void count_farewell(struct dapl_ep *ep)
