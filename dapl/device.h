@@ -14,7 +14,8 @@ struct dapl_capabilities {
 	bool immediates, atomics;
 	bool datagrams; /* set by a manager that can resolve their destinations */
 	bool reads_need_remote_write;
-	bool destroys_running_qps;   /* so one with nothing to flush needs no halt */
+	bool destroys_running_qps; /* so one with nothing to flush needs no halt */
+	bool needs_probes; /* set by a manager that cannot tell when an idle peer has died */
 	bool tracks_shared_receives; /* which queue pair has taken one, before it completes */
 	DAT_RMR_SCOPE rmr_scope;
 	uint64_t node_guid;

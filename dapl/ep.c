@@ -227,7 +227,7 @@ static void count_outstanding(struct dapl_queue *queue, DAT_BOOLEAN *count)
 	DAPL_GUARD(&queue->lock);
 
 	if (count)
-		*count = (DAT_BOOLEAN)dapl_queue_outstanding(queue);
+		*count = (DAT_BOOLEAN)dapl_queue_occupancy(queue);
 }
 
 DAT_RETURN dapl_ep_get_status(DAT_EP_HANDLE handle, DAT_EP_STATE *state, DAT_BOOLEAN *receives,

@@ -50,7 +50,7 @@ struct dapl_ep {
 	void *resolutions;
 	uint64_t resolutions_begun;
 
-	struct dapl_timer timer;
+	struct dapl_timer timer, probe_timer;
 	struct dapl_drain drain;
 	struct dapl_watermarks watermarks;
 	/* While the manager has this set, the core only halts the queue pair and lets go of it. */
@@ -126,10 +126,12 @@ void dapl_ep_attributes_merge(DAT_EP_ATTR *attributes, const DAT_EP_ATTR *change
 DAT_RETURN dapl_ep_configure(struct dapl_ep *ep, const struct dapl_ep_config *config);
 void dapl_ep_unconfigure(struct dapl_ep *ep);
 void dapl_ep_open_requests(struct dapl_ep *ep);
-/* Refuses further requests, and sees to it that the last one's completion will show. */
 void dapl_ep_close_requests(struct dapl_ep *ep);
-/* How many requests remain whose completion will show. */
+/* How many requests remain whose completion will show. Once they are closed, the last one's will.
+ */
 uint32_t dapl_ep_poll_requests(struct dapl_ep *ep);
+/* Takes in any failure, and leaves a request in flight that a dead peer would fail. */
+void dapl_ep_probe(struct dapl_ep *ep);
 /* Destroys the queue pair. On return, all that was posted has its event. */
 void dapl_ep_retire_qp(struct dapl_ep *ep);
 

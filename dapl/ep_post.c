@@ -19,10 +19,9 @@ DAPL_INLINE bool has_room(const struct dapl_queue *queue)
 /* Only the completions of suppressed requests can free a slot without the consumer's help. */
 static DAPL_NOINLINE bool reclaim_slots(struct dapl_queue *queue, uint32_t depth)
 {
-	if (!(dapl_queue_slot(queue, queue->completed)->traits & DAPL_WORK_SUPPRESSED))
-		return false;
-	dapl_evd_reclaim(queue->evd);
-	return dapl_queue_outstanding(queue) < depth;
+	if (dapl_queue_slot(queue, queue->completed)->traits & DAPL_WORK_SUPPRESSED)
+		dapl_evd_reclaim(queue->evd);
+	return dapl_queue_occupancy(queue) < depth;
 }
 
 /* Consumers use a post on a disconnected EP as an end marker. */

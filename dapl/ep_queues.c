@@ -148,12 +148,15 @@ static void post_marker(struct dapl_ep *ep)
 	struct dapl_queue *const queue = &ep->requests;
 	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
 
+	/* A probe has the spare slot. */
+	if (dapl_queue_outstanding(queue) > queue->depth)
+		return;
 	*work = (struct dapl_work){ .queue = queue,
 				    .sequence = queue->posted + 1,
 				    .operation = request.operation,
 				    .traits = DAPL_WORK_MARKER | DAPL_WORK_SUPPRESSED };
 	if (dapl_qp_post_request(ep->qp, work, &request) == 0)
-		queue->posted++;
+		queue->before_marker = queue->posted++;
 }
 
 static bool ends_unsignalled(const struct dapl_queue *queue)
@@ -166,21 +169,44 @@ void dapl_ep_close_requests(struct dapl_ep *ep)
 	DAPL_GUARD(&ep->requests.lock);
 
 	ep->requests.open_depth = 0;
-	if (ends_unsignalled(&ep->requests))
+}
+
+static uint32_t awaited_requests(const struct dapl_queue *queue)
+{
+	const uint32_t outstanding = dapl_queue_outstanding(queue);
+
+	return outstanding - MIN(outstanding, dapl_queue_unsignalled_run(queue));
+}
+
+static uint32_t poll_requests(struct dapl_ep *ep)
+{
+	struct dapl_queue *const queue = &ep->requests;
+
+	if (dapl_queue_outstanding(queue))
+		dapl_evd_collect(queue->evd);
+	if (!queue->open_depth && ends_unsignalled(queue))
 		post_marker(ep);
+	return awaited_requests(queue);
 }
 
 uint32_t dapl_ep_poll_requests(struct dapl_ep *ep)
 {
+	DAPL_GUARD(&ep->requests.lock);
+
+	return poll_requests(ep);
+}
+
+void dapl_ep_probe(struct dapl_ep *ep)
+{
 	struct dapl_queue *const queue = &ep->requests;
 	DAPL_GUARD(&queue->lock);
 
+	if (!queue->evd)
+		return;
 	if (dapl_queue_outstanding(queue))
-		dapl_evd_collect(queue->evd);
-
-	const uint32_t outstanding = dapl_queue_outstanding(queue);
-
-	return outstanding - MIN(outstanding, dapl_queue_unsignalled_run(queue));
+		dapl_evd_reclaim(queue->evd);
+	if (!awaited_requests(queue))
+		post_marker(ep);
 }
 
 /*
@@ -195,10 +221,11 @@ static void await_flush(struct dapl_ep *ep)
 
 	if (!queue->evd || !(ep->config.srq || dapl_queue_holds_unsignalled(queue)))
 		return;
-	if (ends_unsignalled(queue) || !dapl_queue_outstanding(queue))
+	poll_requests(ep);
+	if (!dapl_queue_outstanding(queue) && ep->config.srq)
 		post_marker(ep);
-	for (dapl_evd_collect(queue->evd); dapl_queue_outstanding(queue) && dapl_now() < deadline;
-	     dapl_evd_collect(queue->evd))
+	for (poll_requests(ep); dapl_queue_outstanding(queue) && dapl_now() < deadline;
+	     poll_requests(ep))
 		dapl_nap(FLUSH_POLL_US * DAPL_MICROSECOND);
 }
 

@@ -54,6 +54,7 @@ static uint32_t keep_private_data(struct dapl_ep *ep, struct dapl_private_data d
 static void tear_down(struct dapl_ep *ep)
 {
 	dapl_reactor_stop_timer(dapl_ep_reactor(ep), &ep->timer);
+	dapl_reactor_stop_timer(dapl_ep_reactor(ep), &ep->probe_timer);
 	dapl_ep_retire_qp(ep);
 	dapl_reactor_cancel(dapl_ep_reactor(ep), &ep->failure_task);
 	if (ep->connection)
@@ -118,6 +119,26 @@ static void timer_expired(struct dapl_timer *timer)
 		finish(ep, DAT_CONNECTION_EVENT_BROKEN);
 }
 
+/* On a common beat, so that all the endpoints of a device cost one wake-up. */
+static void schedule_probe(struct dapl_ep *ep)
+{
+	const uint64_t period =
+		dapl_device_of(&ep->object)->settings.peer_timeout_s * DAPL_SECOND / 2;
+
+	dapl_reactor_start_timer(dapl_ep_reactor(ep), &ep->probe_timer,
+				 (dapl_now() / period + 1) * period);
+}
+
+static void probe_peer(struct dapl_timer *timer)
+{
+	struct dapl_ep *const ep = container_of(timer, struct dapl_ep, probe_timer);
+
+	if (ep->state != DAT_EP_STATE_CONNECTED || ep->drain.peer_left)
+		return;
+	dapl_ep_probe(ep);
+	schedule_probe(ep);
+}
+
 static void break_if_failed(struct dapl_task *task)
 {
 	struct dapl_ep *const ep = container_of(task, struct dapl_ep, failure_task);
@@ -168,6 +189,7 @@ void dapl_ep_faulted(struct dapl_ep *ep)
 void dapl_ep_init_connection(struct dapl_ep *ep)
 {
 	ep->timer.expired = timer_expired;
+	ep->probe_timer.expired = probe_peer;
 	ep->failure_task.run = break_if_failed;
 	ep->drain = (struct dapl_drain){};
 	ep->failed = false;
@@ -194,6 +216,8 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	ep->link_name = connection->link_name;
 	dapl_ep_open_requests(ep);
 	ep->state = DAT_EP_STATE_CONNECTED;
+	if (dapl_device_of(&ep->object)->capabilities.needs_probes)
+		schedule_probe(ep);
 	dapl_ep_count_outcome(ep, DAT_CONNECTION_EVENT_ESTABLISHED, active);
 	/* MVAPICH2 knows the passive side by its lack of private data. */
 	post_event(ep, DAT_CONNECTION_EVENT_ESTABLISHED,

@@ -10,9 +10,9 @@
 #define COMPLETION_STREAMS (DAT_EVD_DTO_FLAG | DAT_EVD_RMR_BIND_FLAG)
 #define KNOWN_STREAMS (DAT_EVD_DEFAULT_FLAG | DAT_EVD_SOFTWARE_FLAG | DAT_EVD_EXTENSION_BASE)
 
-/* Two hidden signals and a marker from one request queue may be waiting at once. */
+/* Two hidden signals, a probe and a last marker from one request queue may be waiting at once. */
 enum {
-	HIDDEN_COMPLETIONS_PER_QUEUE = 3
+	HIDDEN_COMPLETIONS_PER_QUEUE = 4
 };
 
 static uint32_t longest(const struct dapl_ia *ia)

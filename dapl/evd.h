@@ -104,6 +104,8 @@ bool dapl_evd_is_overfull(struct dapl_evd *evd, uint32_t excess);
 void dapl_evd_flush(struct dapl_evd *evd, struct dapl_work *work);
 /* With the lock held: moves as many completions as fit, and tells nobody. */
 void dapl_evd_fill(struct dapl_evd *evd);
+/* With the lock held: takes hidden completions until one is not. */
+bool dapl_evd_has_event(struct dapl_evd *evd);
 /* With no lock held: a consumer that has seen a transfer fail must find its EP disconnected. */
 void dapl_evd_follow_up(const DAT_EVENT *event);
 

@@ -78,6 +78,14 @@ DAPL_NOINLINE DAPL_HOT void dapl_evd_fill(struct dapl_evd *evd)
 	}
 }
 
+bool dapl_evd_has_event(struct dapl_evd *evd)
+{
+	while (!evd->backlog.count && dapl_cq_has_completion(evd->cq))
+		evd->backlog.count +=
+			dapl_complete(evd, dapl_cq_take(evd->cq), dapl_backlog_end(&evd->backlog));
+	return evd->backlog.count;
+}
+
 static void complete_into_backlog(struct dapl_evd *evd, struct dapl_completion completion)
 {
 	struct dapl_backlog *const backlog = &evd->backlog;

@@ -78,6 +78,13 @@ void dapl_evd_announce(struct dapl_evd *evd)
 		wake(evd->waiter);
 }
 
+/* A probe's completion is none of the consumer's business. */
+static bool is_false_alarm(struct dapl_evd *evd)
+{
+	return evd->cno && evd->request_feeders &&
+	       dapl_device_of(&evd->object)->capabilities.needs_probes && !dapl_evd_has_event(evd);
+}
+
 void dapl_evd_notified(struct dapl_evd *evd)
 {
 	DAPL_GUARD(&evd->lock);
@@ -89,7 +96,7 @@ void dapl_evd_notified(struct dapl_evd *evd)
 		dapl_evd_arm(evd);
 	if (evd->waiter)
 		wake(evd->waiter);
-	else
+	else if (!is_false_alarm(evd))
 		trigger_cno(evd);
 }
 

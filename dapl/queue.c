@@ -41,6 +41,17 @@ bool dapl_queue_holds_unsignalled(const struct dapl_queue *queue)
 	return false;
 }
 
+uint32_t dapl_queue_occupancy(const struct dapl_queue *queue)
+{
+	const uint32_t outstanding = dapl_queue_outstanding(queue);
+	/* The count wraps, so the slot must agree with it. */
+	const bool has_marker =
+		queue->posted - queue->before_marker - 1 < outstanding &&
+		(dapl_queue_slot(queue, queue->before_marker)->traits & DAPL_WORK_MARKER);
+
+	return outstanding - has_marker;
+}
+
 void dapl_queue_flush(struct dapl_queue *queue)
 {
 	while (dapl_queue_outstanding(queue))

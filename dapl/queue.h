@@ -48,7 +48,8 @@ struct dapl_queue {
 	struct dapl_ep *ep;
 
 	uint32_t depth;
-	atomic_bool flushing; /* the EP is disconnected: posts complete at once */
+	uint32_t before_marker; /* how many posts came before the latest marker */
+	atomic_bool flushing;	/* the EP is disconnected: posts complete at once */
 	struct dapl_evd *evd;
 
 	/* These belong to the EVD's lock. */
@@ -82,6 +83,8 @@ struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth, uin
 void dapl_queue_install(struct dapl_queue *queue, struct dapl_work *ring, uint32_t depth,
 			uint32_t max_segments);
 bool dapl_queue_holds_unsignalled(const struct dapl_queue *queue);
+/* The outstanding posts that are the consumer's. */
+uint32_t dapl_queue_occupancy(const struct dapl_queue *queue);
 /* Completes as flushed whatever the transport has not reported and never will. */
 void dapl_queue_flush(struct dapl_queue *queue);
 

@@ -26,7 +26,7 @@ const struct dapl_setting dapl_setting_table[] = {
 	{ "DAPL_DISCONNECT_TIMEOUT_MS", FIELD(disconnect_timeout_ms), DAPL_SETTING_NUMBER, 0,
 	  INT32_MAX, 10000, "How long a graceful disconnect waits when no request completes" },
 	{ "DAPL_PEER_TIMEOUT_S", FIELD(peer_timeout_s), DAPL_SETTING_NUMBER, 2, 65534, 120,
-	  "How long a host may be silent before its connections break (socket-CM, software)" },
+	  "How long a host may be silent before its connections break" },
 	{ "DAPL_WR_MAX", FIELD(max_queue_depth), DAPL_SETTING_NUMBER, 0, INT32_MAX, 0,
 	  "Lowers max_dto_per_ep; 0 leaves the device's limit" },
 	{ "DAPL_MAX_INLINE", FIELD(max_inline), DAPL_SETTING_NUMBER, 0, 65536, DAPL_UNSET,

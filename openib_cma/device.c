@@ -194,6 +194,8 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name,
 		       : open_nic(cm, name);
 	if (status)
 		goto err_destroy_channel;
+	/* An iWARP write completes once it is sent, so it would prove nothing. */
+	device->capabilities.needs_probes = !verbs_is_iwarp(device->nic);
 	device->cm = cm;
 	return DAT_SUCCESS;
 

@@ -186,6 +186,7 @@ DAT_RETURN dapl_cm_open(struct dapl_device *device, const char *name, unsigned l
 	if (status)
 		verbs_nic_close(device->nic);
 	device->capabilities.datagrams = true;
+	device->capabilities.needs_probes = true;
 	return status;
 }
 

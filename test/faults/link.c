@@ -85,6 +85,16 @@ static struct side connect_one(void)
 	return side;
 }
 
+/* By the library itself: nobody polls. */
+static void expect_noticed(const struct side *side)
+{
+	const uint64_t give_up = now() + (uint64_t)PATIENCE;
+
+	while (query_ep(side->ep).ep_state == DAT_EP_STATE_CONNECTED && now() < give_up)
+		sleep_for(20 * MILLISECONDS);
+	expect_state(side, DAT_EP_STATE_DISCONNECTED);
+}
+
 static void expect_loss(const struct side *side, int transfers)
 {
 	DAT_EVENT event;
@@ -116,11 +126,9 @@ static void lose_and_regain(void)
 		expect_event(server.async_evd, DAT_ASYNC_ERROR_IA_CATASTROPHIC);
 
 	post(&busy, DAT_DTO_SEND, 1, 8);
-	/* With a socket, the library notices by itself, and within the timeout. */
-	if (is_provider("SOFT") || is_provider("SCM")) {
-		eventually(query_ep(busy.ep).ep_state == DAT_EP_STATE_DISCONNECTED);
-		expect_loss(&idle, 1);
-	}
+	expect_noticed(&idle);
+	expect_noticed(&busy);
+	expect_loss(&idle, 1);
 	expect_loss(&busy, 2);
 	meet_at("noticed");
 

@@ -178,7 +178,7 @@ TEST(stopped_for_longer_than_the_peer_timeout_loses_nothing, .bare = true)
 		fill_pattern(near.bytes, size, 2);
 		stop_child();
 		post_range(own, DAT_DTO_RDMA_WRITE, &near, &far, 0, size);
-		sleep_for(is_provider("SOFT") || is_provider("SCM") ? 3500 * MILLISECONDS : QUIET);
+		sleep_for(3500 * MILLISECONDS);
 		expect_no_event(own->connect_evd);
 		assert_int_equal(kill(twin, SIGCONT), 0);
 		expect_range(own, DAT_DTO_RDMA_WRITE, size);
@@ -188,25 +188,18 @@ TEST(stopped_for_longer_than_the_peer_timeout_loses_nothing, .bare = true)
 	join_twins();
 }
 
-/* UCM has nothing to notice it by, until a transfer fails. */
-static void expect_departure_noticed(void)
-{
-	if (is_provider("UCM")) {
-		post(own, DAT_DTO_SEND, 1, 8);
-		assert_int_not_equal(next_completion(own->request_evd).status, DAT_DTO_SUCCESS);
-	}
-	expect_ended(own);
-}
-
 TEST(replaced_by_exec, .bare = true)
 {
+	/* UCM has only its probes to notice it by. */
+	if (is_provider("UCM"))
+		use_setting("DAPL_PEER_TIMEOUT_S", "2");
 	fork_twins();
 	connect_twins();
 	if (!is_parent) {
 		execlp("sleep", "sleep", "60", NULL);
 		abort();
 	}
-	expect_departure_noticed();
+	expect_ended(own);
 }
 
 static void release_orphan(void)
