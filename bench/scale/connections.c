@@ -11,7 +11,7 @@ enum {
 
 struct run {
 	char *ia_name;
-	uint32_t count;
+	uint32_t count, window;
 	struct contact server;
 	struct cost {
 		struct times times;
@@ -22,11 +22,11 @@ struct run {
 static void connect_all(struct node *node, struct run *run)
 {
 	for (uint32_t i = 0; i < run->count; i++) {
-		if (i >= WINDOW)
+		if (i >= run->window)
 			node_establish(node, 1);
 		node_connect(node, i, &run->server, i);
 	}
-	node_establish(node, run->count < WINDOW ? run->count : WINDOW);
+	node_establish(node, run->count < run->window ? run->count : run->window);
 }
 
 static void add_time_since(struct cost *cost, struct times start)
@@ -77,15 +77,27 @@ static void run_side(uint32_t is_client, void *context)
 }
 
 /* Seconds, CPU seconds and kilobytes, for both ends together. */
-void measure_connections(char *ia_name, uint32_t count)
+static void measure(char *ia_name, uint32_t count, uint32_t window)
 {
 	struct run *const run = map_shared(sizeof(*run));
 	const struct cost *const costs = run->costs;
 
 	run->ia_name = ia_name;
 	run->count = count;
+	run->window = window;
 	run_ranks(2, run_side, run);
 	printf("%.6f\t%.6f\t%ld\n", costs[1].times.seconds,
 	       costs[0].times.cpu_seconds + costs[1].times.cpu_seconds,
 	       costs[0].kilobytes + costs[1].kilobytes);
+}
+
+void measure_connections(char *ia_name, uint32_t count)
+{
+	measure(ia_name, count, WINDOW);
+}
+
+/* As an MPI that connects on demand does. */
+void measure_one_by_one(char *ia_name, uint32_t count)
+{
+	measure(ia_name, count, 1);
 }

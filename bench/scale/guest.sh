@@ -16,5 +16,10 @@ for ia in CMA SCM UCM; do
 		# Its UCM cannot connect on RoCE.
 		[[ $ia == UCM ]] || sample $ia original connections $ia $count
 	done
+	if [[ $ia != UCM ]]; then
+		sample $ia ours one-by-one $ia 1000
+		sample $ia original one-by-one $ia 1000
+		printf '%s\t' $ia floor connections 1000 && "$BUILD/bench/scale_floor" $ia 1000 || echo
+	fi
 	sample $ia ours cycles $ia "$1"
 done

@@ -18,6 +18,7 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*measure)(char *ia_name, uint32_t count);
 	} measurements[] = { { "connections", measure_connections },
+			     { "one-by-one", measure_one_by_one },
 			     { "all-to-all", measure_all_to_all },
 			     { "cycles", measure_cycles } };
 	char *end = NULL;
@@ -33,6 +34,8 @@ int main(int argc, char **argv)
 			puts(library.dli_fname);
 		return 0;
 	}
-	errx(2, "usage: scale connections|all-to-all|cycles IA COUNT, with a count of 1 to %d",
+	errx(2,
+	     "usage: scale connections|one-by-one|all-to-all|cycles IA COUNT, with a count of 1 to "
+	     "%d",
 	     MOST);
 }

@@ -70,6 +70,7 @@ void meet(void);
 /* The measurements. Each prints a line of tab-separated figures. */
 
 void measure_connections(char *ia_name, uint32_t count);
+void measure_one_by_one(char *ia_name, uint32_t count);
 void measure_all_to_all(char *ia_name, uint32_t processes);
 void measure_cycles(char *ia_name, uint32_t cycles);
 
