@@ -35,20 +35,30 @@ void dapl_log_configure(uint32_t topics, uint32_t destinations)
 	enabled_destinations = destinations;
 }
 
+/* Not by stdio, which allocates: MPI's allocator may be waiting for our caller's lock. */
+static void write_to_stderr(const char *message, const char *separator, const char *remedy)
+{
+	char line[DAT_ESCAPED_SIZE(MESSAGE_SIZE) + MESSAGE_SIZE];
+	struct utsname host = {};
+
+	uname(&host);
+	snprintf(line, sizeof(line), "%s:%d: DAPL %s: %s%s%s\n", host.nodename, getpid(),
+		 dapl_manager.name, message, separator, remedy);
+
+	DAPL_UNUSED const ssize_t written = write(STDERR_FILENO, line, strlen(line));
+}
+
 static void emit(enum dapl_topic topic, const char *text, const char *remedy)
 {
 	const char *const separator = *remedy ? "; " : "";
 	char message[DAT_ESCAPED_SIZE(MESSAGE_SIZE)];
-	struct utsname host = {};
 
 	dat_escape(message, text, true);
 
 	const struct dat_cancellation cancellation = dat_cancellation_suspend();
 
-	uname(&host);
 	if (enabled_destinations & DAPL_LOG_TO_STDERR)
-		dprintf(STDERR_FILENO, "%s:%d: DAPL %s: %s%s%s\n", host.nodename, getpid(),
-			dapl_manager.name, message, separator, remedy);
+		write_to_stderr(message, separator, remedy);
 	if (enabled_destinations & DAPL_LOG_TO_SYSLOG)
 		syslog(LOG_USER | (topic <= DAPL_LOG_WARNING ? LOG_WARNING : LOG_DEBUG),
 		       "DAPL %s: %s%s%s", dapl_manager.name, message, separator, remedy);

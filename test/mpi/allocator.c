@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The library under an allocator that has a lock of its own, and frees LMRs while it holds that. */
+#include <sys/mman.h>
+
 #include "test/conformance/fixture/fixture.h"
 
 #include "hooks.h"
@@ -120,4 +122,44 @@ TEST(any_call_of_the_allocator_may_free_an_lmr)
 	unlock_allocator();
 	assert_ok(cache.status);
 	assert_in_range(cache.count, 1, ARRAY_SIZE(cache.lmrs) - 10);
+}
+
+TEST(a_warning_does_not_enter_the_allocator)
+{
+	const struct region far = new_region(&server, MIB);
+	const DAT_RMR_TRIPLET remote = remote_part(&far, 0, 8);
+	DAT_LMR_TRIPLET local = local_part(&client.memory, 0, 8);
+
+	skip_unless(is_provider("SOFT"), "verbs does not mind protected memory");
+	connect_sides(&client, &server);
+	expect_no_event(client.request_evd);
+	for (cache = (struct cache){ 0 }; cache.count < 64;)
+		cache.lmrs[cache.count++] = register_memory(&server, far.bytes, 64, ALL_RIGHTS).lmr;
+	assert_int_equal(mprotect(far.bytes, far.size, PROT_NONE), 0);
+	on_test_end(remove_hook);
+	allocator_hook = evict_one;
+	assert_ok(try_post_iov(&client, DAT_DTO_RDMA_WRITE, 1, &local, &remote, 1, 0));
+	expect_ended(&server);
+}
+
+/* The software provider watches such a region, and the unmapping waits for its thread. */
+TEST(a_busy_region_is_unmapped_under_the_allocators_lock)
+{
+	const struct region far = new_region(&server, MIB);
+	const DAT_RMR_TRIPLET remote = remote_part(&far, 0, 8);
+	DAT_LMR_TRIPLET local = local_part(&client.memory, 0, 8);
+
+	connect_sides(&client, &server);
+	for (int i = 0; i < 300; i++) {
+		assert_ok(try_post_iov(&client, DAT_DTO_RDMA_WRITE, 1, &local, &remote, 1, 0));
+		expect_done(&client, DAT_DTO_RDMA_WRITE, 1, 8);
+	}
+	lock_allocator();
+
+	const int unmapped = munmap(far.bytes + MIB / 2, 64 * KIB);
+	const DAT_RETURN status = dat_lmr_free(far.lmr);
+
+	unlock_allocator();
+	assert_int_equal(unmapped, 0);
+	assert_ok(status);
 }
