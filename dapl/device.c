@@ -31,6 +31,11 @@ static DAT_RETURN parse_parameters(const char *parameters, char name[DAT_NAME_MA
 		return refuse_parameters(parameters, " where a device and a port are expected");
 	if (rest == after && after[strspn(after, BLANKS)])
 		return refuse_parameters(parameters, ", whose port is not a number");
+	/* Files that OFED DAPL accepts must still open. */
+	if (rest[strspn(rest, BLANKS)])
+		dapl_log(DAPL_LOG_WARNING,
+			 "dat.conf: \"%s\" is read as port %lu, and \"%s\" is ignored", parameters,
+			 *port, rest);
 	memcpy(name, start, length);
 	name[length] = '\0';
 	return DAT_SUCCESS;

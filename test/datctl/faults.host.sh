@@ -76,6 +76,9 @@ capture "$datctl" info open
 expect 'info names it too' 1 "datctl: $DAT_OVERRIDE:1: the quote in field 8 is not closed"
 entry wordy libdaplsoft.so.2 'lo one' >"$DAT_OVERRIDE"
 fails wordy open bad-parameters 'port is not a number' 'field 7, as in "ib0 0": `${EDITOR:-vi} +1 '
+entry listy libdaplsoft.so.2 'lo 1,2' >"$DAT_OVERRIDE"
+capture "$datctl" check --verbose listy
+expect 'text after the port is named, and the entry opens' 0 '"lo 1,2" is read as port 1, and ",2" is ignored'
 DAT_OVERRIDE=/dev/stdin capture "$datctl" check < <(entry piped libdaplsoft.so.2 'lo 0')
 expect 'a pipe is refused' 2 'DAT_OVERRIDE=/dev/stdin is a pipe'
 entry a b c | iconv -t UTF-16 >"$DAT_OVERRIDE"
