@@ -3,7 +3,6 @@
 #include "dapl/adapter.h"
 
 #include "common/cancellation.h"
-#include "dapl/log.h"
 #include "dapl/object.h"
 #include "dapl/table.h"
 

@@ -107,7 +107,8 @@ void dapl_attributes_complete(struct dapl_device *device)
 	DAT_IA_ATTR *const limits = &device->capabilities.limits;
 
 	limits->ia_address_ptr = &device->address.any;
-	/* One slot of each request queue is kept for the marker that drains it. */
+	/* One slot of each request queue is kept for a marker, which drains it or probes the peer.
+	 */
 	limits->max_dto_per_ep--;
 	if (device->settings.max_queue_depth)
 		limits->max_dto_per_ep =

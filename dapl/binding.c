@@ -202,6 +202,13 @@ DAT_RMR_PARAM dapl_binding_describe(const struct dapl_rmr *rmr)
 				.rmr_context = binding->key };
 }
 
+bool dapl_bindings_exist(const struct dapl_ep *ep)
+{
+	DAPL_GUARD(&ep->object.ia->bindings_lock);
+
+	return !LIST_EMPTY(&ep->bindings);
+}
+
 void dapl_bindings_end(struct dapl_ep *ep)
 {
 	DAPL_GUARD(&ep->object.ia->bindings_lock);

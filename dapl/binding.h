@@ -32,6 +32,7 @@ void dapl_binding_drop(struct dapl_rmr *rmr);
 DAT_RMR_PARAM dapl_binding_describe(const struct dapl_rmr *rmr);
 /* Undoes those of the EP's scope, between the halt of its queue pair and its destruction. */
 void dapl_bindings_end(struct dapl_ep *ep);
+bool dapl_bindings_exist(const struct dapl_ep *ep);
 
 /* These hold an EVD's lock. */
 

@@ -8,7 +8,7 @@
 #include "dapl/settings.h"
 #include "dapl/transport.h"
 
-/* What the transport found. */
+/* What the transport and the manager found. */
 struct dapl_capabilities {
 	DAT_IA_ATTR limits;
 	bool immediates, atomics;

@@ -86,6 +86,18 @@ static inline struct dapl_reactor *dapl_ep_reactor(const struct dapl_ep *ep)
 	return &dapl_device_of(&ep->object)->reactor;
 }
 
+static inline void dapl_ep_lock_queues(struct dapl_ep *ep)
+{
+	dapl_lock(&ep->requests.lock);
+	dapl_lock(&ep->receives.lock);
+}
+
+static inline void dapl_ep_unlock_queues(struct dapl_ep *ep)
+{
+	dapl_unlock(&ep->receives.lock);
+	dapl_unlock(&ep->requests.lock);
+}
+
 /* ep.c */
 
 /* Holds the device's mutex. Null attributes are the defaults. */
@@ -126,6 +138,10 @@ void dapl_ep_attributes_merge(DAT_EP_ATTR *attributes, const DAT_EP_ATTR *change
 DAT_RETURN dapl_ep_configure(struct dapl_ep *ep, const struct dapl_ep_config *config);
 void dapl_ep_unconfigure(struct dapl_ep *ep);
 void dapl_ep_open_requests(struct dapl_ep *ep);
+
+/* ep_drain.c. All hold the device's mutex. */
+
+/* Refuses further requests. */
 void dapl_ep_close_requests(struct dapl_ep *ep);
 /* How many requests remain whose completion will show. Once they are closed, the last one's will.
  */

@@ -1,16 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The life of an endpoint's queue pair and rings, from configuration to the last flush. */
-#include "dapl/binding.h"
+/* Gives an endpoint the queue pair and rings that its configuration asks for. */
 #include "dapl/ep.h"
 #include "dapl/log.h"
-#include "dapl/sleep.h"
 #include "dapl/srq.h"
-
-/* A working device flushes in microseconds. */
-enum {
-	FLUSH_TIMEOUT_MS = 250,
-	FLUSH_POLL_US = 20
-};
 
 static struct dapl_qp_shape shape_of(const struct dapl_ep_config *config)
 {
@@ -40,18 +32,6 @@ static bool shapes_differ(const struct dapl_qp_shape *a, const struct dapl_qp_sh
 {
 	/* What follows the last member is padding. */
 	return memcmp(a, b, offsetof(struct dapl_qp_shape, datagrams) + sizeof(a->datagrams)) != 0;
-}
-
-static void lock_queues(struct dapl_ep *ep)
-{
-	dapl_lock(&ep->requests.lock);
-	dapl_lock(&ep->receives.lock);
-}
-
-static void unlock_queues(struct dapl_ep *ep)
-{
-	dapl_unlock(&ep->receives.lock);
-	dapl_unlock(&ep->requests.lock);
 }
 
 static DAT_RETURN replace_qp(struct dapl_ep *ep, const struct dapl_qp_shape *shape)
@@ -113,12 +93,12 @@ DAT_RETURN dapl_ep_configure(struct dapl_ep *ep, const struct dapl_ep_config *co
 	const struct dapl_qp_shape old_shape = shape_of(&ep->config), shape = shape_of(config);
 	DAT_RETURN status = DAT_SUCCESS;
 
-	lock_queues(ep);
+	dapl_ep_lock_queues(ep);
 	if (!ep->qp || shapes_differ(&shape, &old_shape))
 		status = replace_qp(ep, &shape);
 	if (!status)
 		adopt(ep, config);
-	unlock_queues(ep);
+	dapl_ep_unlock_queues(ep);
 	if (!status && config->srq)
 		dapl_ep_check_watermarks(ep);
 	return status;
@@ -136,143 +116,4 @@ void dapl_ep_open_requests(struct dapl_ep *ep)
 	DAPL_GUARD(&ep->requests.lock);
 
 	ep->requests.open_depth = ep->requests.depth;
-}
-
-/* An empty write needs no key, and the peer never sees it. The datagram is only ever flushed. */
-static void post_marker(struct dapl_ep *ep)
-{
-	const struct dapl_request request = {
-		.operation = dapl_ep_is_for_datagrams(ep) ? DAT_IB_DTO_SEND_UD : DAT_DTO_RDMA_WRITE,
-		.signalled = true,
-	};
-	struct dapl_queue *const queue = &ep->requests;
-	struct dapl_work *const work = dapl_queue_slot(queue, queue->posted);
-
-	/* A probe has the spare slot. */
-	if (dapl_queue_outstanding(queue) > queue->depth)
-		return;
-	*work = (struct dapl_work){ .queue = queue,
-				    .sequence = queue->posted + 1,
-				    .operation = request.operation,
-				    .traits = DAPL_WORK_MARKER | DAPL_WORK_SUPPRESSED };
-	if (dapl_qp_post_request(ep->qp, work, &request) == 0)
-		queue->before_marker = queue->posted++;
-}
-
-static bool ends_unsignalled(const struct dapl_queue *queue)
-{
-	return dapl_queue_outstanding(queue) && dapl_queue_unsignalled_run(queue);
-}
-
-void dapl_ep_close_requests(struct dapl_ep *ep)
-{
-	DAPL_GUARD(&ep->requests.lock);
-
-	ep->requests.open_depth = 0;
-}
-
-static uint32_t awaited_requests(const struct dapl_queue *queue)
-{
-	const uint32_t outstanding = dapl_queue_outstanding(queue);
-
-	return outstanding - MIN(outstanding, dapl_queue_unsignalled_run(queue));
-}
-
-static uint32_t poll_requests(struct dapl_ep *ep)
-{
-	struct dapl_queue *const queue = &ep->requests;
-
-	if (dapl_queue_outstanding(queue))
-		dapl_evd_collect(queue->evd);
-	if (!queue->open_depth && ends_unsignalled(queue))
-		post_marker(ep);
-	return awaited_requests(queue);
-}
-
-uint32_t dapl_ep_poll_requests(struct dapl_ep *ep)
-{
-	DAPL_GUARD(&ep->requests.lock);
-
-	return poll_requests(ep);
-}
-
-void dapl_ep_probe(struct dapl_ep *ep)
-{
-	struct dapl_queue *const queue = &ep->requests;
-	DAPL_GUARD(&queue->lock);
-
-	if (!queue->evd)
-		return;
-	if (dapl_queue_outstanding(queue))
-		dapl_evd_reclaim(queue->evd);
-	if (!awaited_requests(queue))
-		post_marker(ep);
-}
-
-/*
- * Usually the core can tell what was flushed: whatever has no completion. But an unsignalled
- * request may have succeeded, and only the transport knows which shared receive the EP had taken.
- * Then it waits for the transport's own flush.
- */
-static void await_flush(struct dapl_ep *ep)
-{
-	struct dapl_queue *const queue = &ep->requests;
-	const uint64_t deadline = dapl_now() + FLUSH_TIMEOUT_MS * DAPL_MILLISECOND;
-
-	if (!queue->evd || !(ep->config.srq || dapl_queue_holds_unsignalled(queue)))
-		return;
-	poll_requests(ep);
-	if (!dapl_queue_outstanding(queue) && ep->config.srq)
-		post_marker(ep);
-	for (poll_requests(ep); dapl_queue_outstanding(queue) && dapl_now() < deadline;
-	     poll_requests(ep))
-		dapl_nap(FLUSH_POLL_US * DAPL_MICROSECOND);
-}
-
-static void collect(const struct dapl_ep *ep)
-{
-	if (dapl_queue_outstanding(&ep->requests))
-		dapl_evd_collect(ep->requests.evd);
-	if (dapl_queue_outstanding(&ep->receives) || ep->config.srq)
-		dapl_evd_collect(ep->receives.evd);
-}
-
-/* A queue pair that outlives the EP's rings must first have handed back all that is on them. */
-static void await_receives(const struct dapl_ep *ep)
-{
-	const uint64_t deadline = dapl_now() + FLUSH_TIMEOUT_MS * DAPL_MILLISECOND;
-
-	for (; dapl_queue_outstanding(&ep->receives) && dapl_now() < deadline; collect(ep))
-		dapl_nap(FLUSH_POLL_US * DAPL_MICROSECOND);
-}
-
-static bool needs_halt(const struct dapl_ep *ep)
-{
-	return !dapl_device_of(&ep->object)->capabilities.destroys_running_qps || ep->config.srq ||
-	       dapl_queue_outstanding(&ep->requests) || dapl_queue_outstanding(&ep->receives);
-}
-
-void dapl_ep_retire_qp(struct dapl_ep *ep)
-{
-	lock_queues(ep);
-	ep->requests.open_depth = ep->receives.open_depth = 0;
-	ep->requests.flushing = true;
-	ep->receives.flushing = true;
-	if (ep->qp) {
-		if (needs_halt(ep) && dapl_qp_halt(ep->qp))
-			await_flush(ep);
-		/* Some drivers discard a dying QP's completions, and others add to them. */
-		collect(ep);
-		dapl_bindings_end(ep);
-		if (ep->manager_keeps_qp)
-			await_receives(ep);
-		else
-			dapl_qp_destroy(ep->qp);
-		ep->manager_keeps_qp = false;
-		ep->qp = NULL;
-		collect(ep);
-		dapl_queue_flush(&ep->requests);
-		dapl_queue_flush(&ep->receives);
-	}
-	unlock_queues(ep);
 }

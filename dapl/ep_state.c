@@ -23,8 +23,6 @@ enum {
 	EXPLANATION_MS = 500
 };
 
-static const struct dapl_private_data no_data;
-
 static void post_event(struct dapl_ep *ep, DAT_EVENT_NUMBER number, uint32_t size)
 {
 	const DAT_EVENT event = {
@@ -221,7 +219,7 @@ void dapl_connection_established(struct dapl_connection *connection, struct dapl
 	dapl_ep_count_outcome(ep, DAT_CONNECTION_EVENT_ESTABLISHED, active);
 	/* MVAPICH2 knows the passive side by its lack of private data. */
 	post_event(ep, DAT_CONNECTION_EVENT_ESTABLISHED,
-		   keep_private_data(ep, active ? data : no_data));
+		   keep_private_data(ep, active ? data : DAPL_NO_DATA));
 	dapl_ep_check_watermarks(ep);
 }
 
@@ -248,7 +246,7 @@ void dapl_connection_ended(struct dapl_connection *connection, DAT_EVENT_NUMBER 
 	if (!ep) {
 		dapl_cr_abandon(connection->cr);
 	} else if (connection->resolution) {
-		dapl_resolution_conclude(connection->resolution, event, no_data);
+		dapl_resolution_conclude(connection->resolution, event, DAPL_NO_DATA);
 	} else if (event != DAT_CONNECTION_EVENT_DISCONNECTED) {
 		finish(ep, event);
 	} else {

@@ -10,32 +10,9 @@
 #define COMPLETION_STREAMS (DAT_EVD_DTO_FLAG | DAT_EVD_RMR_BIND_FLAG)
 #define KNOWN_STREAMS (DAT_EVD_DEFAULT_FLAG | DAT_EVD_SOFTWARE_FLAG | DAT_EVD_EXTENSION_BASE)
 
-/* Two hidden signals, a probe and a last marker from one request queue may be waiting at once. */
-enum {
-	HIDDEN_COMPLETIONS_PER_QUEUE = 4
-};
-
-static uint32_t longest(const struct dapl_ia *ia)
-{
-	return (uint32_t)ia->device->capabilities.limits.max_evd_qlen;
-}
-
 static bool is_valid_length(const struct dapl_ia *ia, DAT_COUNT length)
 {
-	return length > 0 && (uint32_t)length <= longest(ia);
-}
-
-/*
- * An overrun ruins a completion queue for all its EPs. So it also has room for what the consumer
- * did not count: the core's own completions, and the flush of one whole work queue.
- */
-static uint32_t cq_entries(const struct dapl_evd *evd, uint32_t length)
-{
-	const uint32_t wanted =
-		length + evd->deepest_feeder + HIDDEN_COMPLETIONS_PER_QUEUE * evd->request_feeders;
-
-	/* Drivers add one entry, and round up to a power of two. */
-	return MIN(dapl_power_of_two(wanted + 1) - 1, longest(evd->object.ia));
+	return length > 0 && length <= ia->device->capabilities.limits.max_evd_qlen;
 }
 
 DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS flags,
@@ -55,8 +32,7 @@ DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS fla
 	if (!dapl_backlog_reserve(&evd->backlog, evd->length))
 		error = ENOMEM;
 	else if (flags & COMPLETION_STREAMS)
-		error = dapl_cq_create(ia->device->nic, evd, cq_entries(evd, evd->length),
-				       &evd->cq);
+		error = dapl_evd_size_cq(evd, evd->length);
 	if (error) {
 		dapl_evd_destroy(&evd->object);
 		return dapl_fail_errno(error, "cannot create an EVD of %d events", length);
@@ -92,45 +68,6 @@ DAT_RETURN dapl_evd_attach_cno(struct dapl_evd *evd, struct dapl_cno *cno)
 	if (evd->cq && !cno)
 		dapl_cq_unwatch(evd->cq);
 	return DAT_SUCCESS;
-}
-
-static void remove_feeder(struct dapl_evd *evd, struct dapl_queue *queue)
-{
-	DAPL_GUARD(&evd->lock);
-
-	LIST_REMOVE(queue, feeder);
-	evd->feeder_count--;
-	evd->request_feeders -= queue == &queue->ep->requests;
-	evd->solicited_feeders -= queue->solicited_only;
-	evd->datagram_feeders -= queue->datagrams;
-	evd->users--;
-}
-
-void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint32_t qp_number,
-			    bool solicited_only)
-{
-	if (queue->evd)
-		remove_feeder(queue->evd, queue);
-	queue->evd = evd;
-	if (!evd)
-		return;
-
-	DAPL_GUARD(&evd->lock);
-
-	queue->qp_number = qp_number;
-	queue->solicited_only = solicited_only;
-	queue->datagrams = dapl_ep_is_for_datagrams(queue->ep);
-	LIST_INSERT_HEAD(&evd->feeders, queue, feeder);
-	evd->feeder_count++;
-	evd->request_feeders += queue == &queue->ep->requests;
-	evd->solicited_feeders += solicited_only;
-	evd->datagram_feeders += queue->datagrams;
-	evd->deepest_feeder = MAX(evd->deepest_feeder, queue->depth);
-	evd->users++;
-	/* Headroom is a courtesy: some devices cannot resize. */
-	dapl_cq_reserve(evd->cq, cq_entries(evd, evd->length));
-	if (evd->arming != DAPL_DISARMED)
-		dapl_evd_arm(evd);
 }
 
 DAT_RETURN dapl_evd_create(DAT_IA_HANDLE ia_handle, DAT_COUNT length, DAT_CNO_HANDLE cno_handle,
@@ -248,7 +185,7 @@ DAT_RETURN dapl_evd_resize(DAT_EVD_HANDLE handle, DAT_COUNT new_length)
 	if (!dapl_backlog_reserve(&evd->backlog, length))
 		return DAPL_NO_MEMORY;
 
-	if (evd->cq && dapl_cq_reserve(evd->cq, cq_entries(evd, length))) {
+	if (evd->cq && dapl_evd_size_cq(evd, length)) {
 		const int error = dapl_cq_reserve(evd->cq, length);
 
 		if (error)

@@ -44,6 +44,8 @@ struct dapl_evd {
 
 	LIST_HEAD(, dapl_queue) feeders;
 	uint32_t feeder_count, request_feeders, solicited_feeders, datagram_feeders, deepest_feeder;
+	uint64_t total_depth;
+	uint32_t cq_size;
 
 	struct dapl_cno *cno; /* changing it needs the device's mutex too */
 	/* These belong to the CNO's lock. */
@@ -70,14 +72,11 @@ static inline void dapl_evd_count(struct dapl_evd *evd, DAT_EVD_COUNTERS counter
 		dapl_count(evd, counter);
 }
 
-/* evd.c. The first four hold the device's mutex. */
+/* evd.c. The first three hold the device's mutex. */
 
 DAT_RETURN dapl_evd_make(struct dapl_ia *ia, DAT_COUNT length, DAT_EVD_FLAGS flags,
 			 struct dapl_evd **made);
 DAT_RETURN dapl_evd_attach_cno(struct dapl_evd *evd, struct dapl_cno *cno);
-/* The queue's completions go to this EVD from now on, or to none. */
-void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint32_t qp_number,
-			    bool solicited_only);
 void dapl_evd_destroy(struct dapl_object *object);
 
 DAT_RETURN dapl_evd_create(DAT_IA_HANDLE ia_handle, DAT_COUNT length, DAT_CNO_HANDLE cno_handle,
@@ -89,6 +88,17 @@ DAT_RETURN dapl_evd_enable(DAT_EVD_HANDLE handle);
 DAT_RETURN dapl_evd_disable(DAT_EVD_HANDLE handle);
 DAT_RETURN dapl_evd_resize(DAT_EVD_HANDLE handle, DAT_COUNT length);
 DAT_RETURN dapl_evd_free(DAT_EVD_HANDLE handle);
+
+/* evd_feeders.c */
+
+/* Holds the device's mutex. The queue's completions go to this EVD from now on, or to none. */
+void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint32_t qp_number,
+			    bool solicited_only);
+/* Holds the lock, unless the EVD is new. Creates or enlarges its CQ. Returns 0 or an errno value.
+ */
+int dapl_evd_size_cq(struct dapl_evd *evd, uint32_t length);
+/* Whether its CQ has room for every slot of its feeders. */
+bool dapl_evd_cannot_overrun(struct dapl_evd *evd);
 
 /* evd_events.c */
 
@@ -104,8 +114,8 @@ bool dapl_evd_is_overfull(struct dapl_evd *evd, uint32_t excess);
 void dapl_evd_flush(struct dapl_evd *evd, struct dapl_work *work);
 /* With the lock held: moves as many completions as fit, and tells nobody. */
 void dapl_evd_fill(struct dapl_evd *evd);
-/* With the lock held: takes hidden completions until one is not. */
-bool dapl_evd_has_event(struct dapl_evd *evd);
+/* With the lock held: takes completions until one makes an event. False if none does. */
+bool dapl_evd_fetch_event(struct dapl_evd *evd);
 /* With no lock held: a consumer that has seen a transfer fail must find its EP disconnected. */
 void dapl_evd_follow_up(const DAT_EVENT *event);
 

@@ -78,7 +78,7 @@ DAPL_NOINLINE DAPL_HOT void dapl_evd_fill(struct dapl_evd *evd)
 	}
 }
 
-bool dapl_evd_has_event(struct dapl_evd *evd)
+bool dapl_evd_fetch_event(struct dapl_evd *evd)
 {
 	while (!evd->backlog.count && dapl_cq_has_completion(evd->cq))
 		evd->backlog.count +=

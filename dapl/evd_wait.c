@@ -78,11 +78,11 @@ void dapl_evd_announce(struct dapl_evd *evd)
 		wake(evd->waiter);
 }
 
-/* A probe's completion is none of the consumer's business. */
-static bool is_false_alarm(struct dapl_evd *evd)
+/* A probe's completion must not trigger the CNO. */
+static bool may_hear_probes(const struct dapl_evd *evd)
 {
 	return evd->cno && evd->request_feeders &&
-	       dapl_device_of(&evd->object)->capabilities.needs_probes && !dapl_evd_has_event(evd);
+	       dapl_device_of(&evd->object)->capabilities.needs_probes;
 }
 
 void dapl_evd_notified(struct dapl_evd *evd)
@@ -96,7 +96,7 @@ void dapl_evd_notified(struct dapl_evd *evd)
 		dapl_evd_arm(evd);
 	if (evd->waiter)
 		wake(evd->waiter);
-	else if (!is_false_alarm(evd))
+	else if (!may_hear_probes(evd) || dapl_evd_fetch_event(evd))
 		trigger_cno(evd);
 }
 

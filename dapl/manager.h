@@ -39,6 +39,8 @@ struct dapl_private_data {
 	uint32_t size;
 };
 
+#define DAPL_NO_DATA ((struct dapl_private_data){})
+
 /* Embedded in the manager's record of a connection. */
 struct dapl_connection {
 	/* The core sets one of these before it is told anything more. */

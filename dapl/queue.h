@@ -54,7 +54,7 @@ struct dapl_queue {
 
 	/* These belong to the EVD's lock. */
 	LIST_ENTRY(dapl_queue) feeder;
-	uint32_t qp_number;
+	uint32_t qp_number, counted_depth;
 	bool solicited_only, datagrams;
 };
 
@@ -83,7 +83,7 @@ struct dapl_work *dapl_ring_create(struct dapl_queue *queue, uint32_t depth, uin
 void dapl_queue_install(struct dapl_queue *queue, struct dapl_work *ring, uint32_t depth,
 			uint32_t max_segments);
 bool dapl_queue_holds_unsignalled(const struct dapl_queue *queue);
-/* The outstanding posts that are the consumer's. */
+/* The outstanding posts but for the latest marker. An open queue has no other. */
 uint32_t dapl_queue_occupancy(const struct dapl_queue *queue);
 /* Completes as flushed whatever the transport has not reported and never will. */
 void dapl_queue_flush(struct dapl_queue *queue);

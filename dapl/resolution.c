@@ -18,8 +18,6 @@ struct dapl_resolution {
 	_Alignas(uint64_t) uint8_t private_data[];
 };
 
-static const struct dapl_private_data no_data;
-
 static struct dapl_reactor *reactor_of(const struct dapl_resolution *resolution)
 {
 	return dapl_ep_reactor(resolution->ep);
@@ -55,7 +53,7 @@ static void destroy(struct dapl_resolution *resolution)
 static void time_out(struct dapl_timer *timer)
 {
 	dapl_resolution_conclude(container_of(timer, struct dapl_resolution, timer),
-				 DAT_CONNECTION_EVENT_TIMED_OUT, no_data);
+				 DAT_CONNECTION_EVENT_TIMED_OUT, DAPL_NO_DATA);
 }
 
 /* A consumer may read as much private data as the limit, whatever the size. */
@@ -137,7 +135,7 @@ DAT_RETURN dapl_resolution_accept(struct dapl_ep *ep, const struct dapl_cr *cr,
 		dapl_reactor_start_timer(reactor_of(resolution), &resolution->timer,
 					 dapl_now() + timeout_ms * DAPL_MILLISECOND);
 	else
-		dapl_resolution_conclude(resolution, DAT_CONNECTION_EVENT_BROKEN, no_data);
+		dapl_resolution_conclude(resolution, DAT_CONNECTION_EVENT_BROKEN, DAPL_NO_DATA);
 	return DAT_SUCCESS;
 }
 

@@ -147,7 +147,8 @@ uint32_t dapl_qp_number(const struct dapl_qp *qp);
 
 /*
  * Both hold both of the EP's queue locks. Halting stops all traffic; true means that what is
- * outstanding, or posted later, will soon be flushed to the completion queues. Destroying may
+ * outstanding, or posted later, will soon be flushed to the completion queues. Destroying, which
+ * needs no halt first if the device destroys_running_qps, may
  * discard the QP's completions, and none is added afterwards.
  */
 bool dapl_qp_halt(struct dapl_qp *qp);

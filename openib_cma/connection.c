@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What both sides of a CMA connection do: start the queue pair, establish, and end. */
-#include "dapl/log.h"
 #include "openib_cma/cma.h"
 
 enum {
@@ -98,7 +97,7 @@ void cma_handle_event(struct cma_handler *handler, const struct rdma_cm_event *e
 	switch (event->event) {
 	case RDMA_CM_EVENT_ESTABLISHED:
 		if (cma->state == CMA_ACCEPTED)
-			cma_establish(cma, (struct dapl_private_data){});
+			cma_establish(cma, DAPL_NO_DATA);
 		break;
 	case RDMA_CM_EVENT_DISCONNECTED:
 	case RDMA_CM_EVENT_REJECTED:

@@ -52,8 +52,7 @@ int cma_iwarp_request(struct cma_connection *cma)
 
 	request->returned.run = take_return;
 
-	/* This is the reactor, so the thread inherits a mask that blocks every signal. */
-	const int error = pthread_create(&request->thread, NULL, call_connect, cma);
+	const int error = dapl_thread_start(&request->thread, call_connect, cma);
 
 	if (error)
 		return error;

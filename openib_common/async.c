@@ -3,8 +3,10 @@
 #include "dapl/log.h"
 #include "openib_common/gid.h"
 
-/* UCM's own queues have no context. It learns of their failure from their completions. */
-/* An object has no context if the consumer has freed it, and it is only a leftover. */
+/*
+ * An object has no context if it is a leftover that the consumer has freed, or one of UCM's own
+ * queues, whose failure shows in their completions.
+ */
 static void dispatch(struct dapl_nic *nic, const struct ibv_async_event *event)
 {
 	const char *const name = ibv_get_device_name(nic->context->device);

@@ -115,7 +115,8 @@ struct verbs_header scm_header(const struct scm_connection *scm, enum verbs_mess
 void scm_end(struct scm_connection *scm, DAT_EVENT_NUMBER event)
 {
 	dapl_reactor_unwatch(&scm->device->reactor, &scm->watch);
-	scm->state = SCM_ENDED;
+	if (scm->state != SCM_CONNECTED)
+		scm->state = SCM_ENDED;
 	dapl_connection_ended(&scm->connection, event);
 }
 
@@ -148,10 +149,10 @@ void dapl_cm_release(struct dapl_connection *connection)
 	static const uint8_t farewell[] = { 0x00, 0x00, 0xde, 0xad };
 	struct scm_connection *const scm = scm_connection_of(connection);
 
-	/* A peer that left first reads no more. The end of the stream joins the farewell. */
+	/* The end of the stream travels with the farewell. */
 	if (scm->state == SCM_CONNECTED && !connection->resolution)
 		send(scm->watch.fd, farewell, sizeof(farewell), MSG_NOSIGNAL | MSG_MORE);
 	else if (scm->state == SCM_AWAITING_CONSUMER)
-		scm_send_reject(scm, VERBS_REJECT_BY_PROVIDER, (struct dapl_private_data){});
+		scm_send_reject(scm, VERBS_REJECT_BY_PROVIDER, DAPL_NO_DATA);
 	scm_connection_destroy(scm);
 }

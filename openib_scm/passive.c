@@ -134,7 +134,7 @@ static void read_ready(struct dapl_watch *watch)
 	const enum scm_input input = scm_receive(scm, size, size);
 
 	if (input == SCM_COMPLETE && be16toh(scm->inbox.header.type) == VERBS_READY)
-		scm_establish(scm, (struct dapl_private_data){});
+		scm_establish(scm, DAPL_NO_DATA);
 	else if (input != SCM_INCOMPLETE)
 		scm_end(scm, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 }

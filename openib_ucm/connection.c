@@ -80,7 +80,7 @@ void ucm_connection_destroy(struct ucm_connection *ucm)
 	free(ucm);
 }
 
-void ucm_set_data(struct ucm_connection *ucm, struct dapl_private_data data)
+static void set_data(struct ucm_connection *ucm, struct dapl_private_data data)
 {
 	ucm->own.header.private_data_size = htobe16((uint16_t)data.size);
 	if (data.size)
@@ -98,7 +98,7 @@ void ucm_describe_ep(struct ucm_connection *ucm, const struct dapl_ep *ep, enum 
 	header->mtu = described.mtu;
 	header->source.qp_number = described.source.qp_number;
 	header->source.qp_type = described.source.qp_type;
-	ucm_set_data(ucm, data);
+	set_data(ucm, data);
 }
 
 bool ucm_connect_ep(struct ucm_connection *ucm, const struct verbs_header *peer, enum ibv_mtu *mtu)
@@ -139,7 +139,7 @@ void ucm_refuse(struct ucm_connection *ucm, enum verbs_message_type type,
 	ucm_stop_asking(ucm);
 	ucm->state = UCM_REFUSED;
 	ucm->refusal = type;
-	ucm_set_data(ucm, data);
+	set_data(ucm, data);
 	/* A request that never left needs no withdrawing. */
 	if (!ucm->active || ucm->peer->handle)
 		ucm_send(ucm, type);
@@ -188,7 +188,7 @@ void dapl_cm_release(struct dapl_connection *connection)
 	struct ucm_connection *const ucm = ucm_connection_of(connection);
 
 	if (ucm->state == UCM_AWAITING_REPLY || ucm->state == UCM_AWAITING_CONSUMER) {
-		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, (struct dapl_private_data){});
+		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, DAPL_NO_DATA);
 	} else if (ucm->state != UCM_AWAITING_READY && ucm->state != UCM_CONNECTED) {
 		remember(ucm);
 	} else if (connection->resolution) {

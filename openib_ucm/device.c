@@ -196,7 +196,8 @@ static bool has_more_to_say(const struct dapl_cm *cm)
 	       !TAILQ_EMPTY(&cm->resolver.queue) || cm->resolver.busy || cm->mailbox.sends;
 }
 
-/* A peer that misses its disconnect would stay connected for good, so wait a little. */
+/* A peer that misses its disconnect stays connected until it probes, if it does, so wait a little.
+ */
 void dapl_cm_close(struct dapl_device *device)
 {
 	const uint64_t deadline = dapl_now() + CLOSE_PATIENCE_MS * DAPL_MILLISECOND;

@@ -5,8 +5,6 @@
 #include "dapl/log.h"
 #include "openib_ucm/ucm.h"
 
-static const struct dapl_private_data no_data;
-
 static struct dapl_listener *find_listener(struct dapl_cm *cm, uint16_t service)
 {
 	struct ucm_entry *const entry = ucm_index_find(&cm->listeners, ucm_number_key(service));
@@ -68,7 +66,7 @@ static void refuse_unheard(struct ucm_connection *ucm, const struct verbs_header
 	own->source = request->destination.ib;
 	/* By this, DAPL 2.1.10 chooses between the events of the two kinds of endpoint. */
 	own->source.qp_type = request->source.qp_type;
-	ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, no_data);
+	ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, DAPL_NO_DATA);
 }
 
 /* Without memory for it, a request is as good as lost, and will come again. */
@@ -96,7 +94,7 @@ void ucm_take_request(struct dapl_cm *cm, const union dapl_address *sender,
 	if (!listener || header->destination_qp != cm->device->address.ib.qp_number) {
 		refuse_unheard(ucm, header);
 	} else if (!verbs_header_is_usable(header)) {
-		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, no_data);
+		ucm_refuse(ucm, VERBS_REJECT_BY_PROVIDER, DAPL_NO_DATA);
 	} else {
 		ucm->connection.for_datagrams = verbs_header_is_for_datagrams(header);
 		ucm->connection.local_qualifier = listener->qualifier;
@@ -146,7 +144,7 @@ void ucm_take_confirmation(struct ucm_connection *ucm, const struct verbs_header
 	} else if (type == VERBS_READY || type == VERBS_DISCONNECT) {
 		ucm_stop_asking(ucm);
 		ucm->state = UCM_CONNECTED;
-		dapl_connection_established(&ucm->connection, no_data);
+		dapl_connection_established(&ucm->connection, DAPL_NO_DATA);
 		/* Only a peer that was connected disconnects, so its confirmation was lost. */
 		if (type == VERBS_DISCONNECT) {
 			ucm_send(ucm, VERBS_DISCONNECT_REPLY);

@@ -5,7 +5,6 @@
  */
 #include <endian.h>
 
-#include "dapl/log.h"
 #include "openib_common/gid.h"
 #include "openib_ucm/ucm.h"
 

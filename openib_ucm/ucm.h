@@ -159,7 +159,6 @@ void ucm_connection_destroy(struct ucm_connection *ucm);
 /* Puts the EP's queue pair and the data into the record's message. */
 void ucm_describe_ep(struct ucm_connection *ucm, const struct dapl_ep *ep, enum ibv_mtu mtu,
 		     struct dapl_private_data data);
-void ucm_set_data(struct ucm_connection *ucm, struct dapl_private_data data);
 /* Connects the EP to the queue pair in a usable header, and sets the MTU that was agreed. */
 bool ucm_connect_ep(struct ucm_connection *ucm, const struct verbs_header *peer, enum ibv_mtu *mtu);
 /* Sends the reject, now and for each repeat, and releases the record. */

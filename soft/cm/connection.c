@@ -153,6 +153,6 @@ void dapl_cm_release(struct dapl_connection *connection)
 
 	/* Without the header, so that the requester knows that no consumer refused it. */
 	if (soft->owes_answer)
-		soft_send_reject(soft, (struct dapl_private_data){});
+		soft_send_reject(soft, DAPL_NO_DATA);
 	soft_connection_destroy(soft);
 }

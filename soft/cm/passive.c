@@ -165,8 +165,7 @@ void dapl_cm_unlisten(struct dapl_listener *listener)
 
 static void stop_awaiting_ready(struct dapl_timer *timer)
 {
-	soft_establish(container_of(timer, struct soft_connection, timer),
-		       (struct dapl_private_data){});
+	soft_establish(container_of(timer, struct soft_connection, timer), DAPL_NO_DATA);
 }
 
 /* Whatever comes first will do, and is left for the link to read. */
@@ -177,7 +176,7 @@ static void see_ready(struct dapl_watch *watch)
 	const ssize_t count = recv(watch->fd, &first, sizeof(first), MSG_PEEK);
 
 	if (count > 0)
-		soft_establish(soft, (struct dapl_private_data){});
+		soft_establish(soft, DAPL_NO_DATA);
 	else if (!count || errno != EAGAIN)
 		soft_give_up(soft, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 }

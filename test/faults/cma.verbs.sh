@@ -3,4 +3,4 @@
 # Faults on CMA, within one host. It stands for all three in what the verbs transport does.
 source test/faults/common.sh
 
-run_faults cma 'peer/*' 'probes/*' 'threads/*' 'freeing/*' 'shortage/with*' 'shortage/locked*' 'shortage/*accepts*'
+run_faults cma 'peer/*' 'probes/make_no_event*' 'threads/*' 'freeing/*' 'shortage/with*' 'shortage/locked*' 'shortage/*accepts*'

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The probes that look for a dead peer do not show to the consumer of a live one. */
+/* The probes that look for a dead peer find it, and do not otherwise show. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <infiniband/verbs.h>
+
 #include "faults.h"
 
 #define DEPTH 8
+#define CROWD 12
 #define PROBED .settings = "DAPL_PEER_TIMEOUT_S=2"
 #define BEAT (1200 * MILLISECONDS)
 
@@ -73,4 +78,95 @@ TEST(are_not_among_the_flushes, PROBED)
 	for (uint64_t id = 0; id < DEPTH; id++)
 		expect_status(client.request_evd, id, DAT_DTO_ERR_FLUSHED);
 	expect_no_event(client.request_evd);
+}
+
+static bool cannot_resize;
+
+int ibv_resize_cq(struct ibv_cq *cq, int entries)
+{
+	void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);
+	__typeof__(ibv_resize_cq) *real = dlsym(library, "ibv_resize_cq");
+
+	return cannot_resize ? EOPNOTSUPP : real(cq, entries);
+}
+
+/* Idle connections to the child, which share one short EVD. */
+static struct side connect_crowd(void)
+{
+	fork_twins();
+
+	const DAT_CONN_QUAL qualifier = open_twins();
+	struct side side = *own;
+
+	side.connect_evd = new_evd(own, CROWD, DAT_EVD_CONNECTION_FLAG);
+	side.request_evd = side.recv_evd = new_evd(own, 2, DAT_EVD_DTO_FLAG);
+	for (int i = 0; i < CROWD; i++) {
+		side = with_new_ep(&side);
+		for (uint64_t id = 0; id < DEFAULT_DEPTH; id++)
+			post(&side, DAT_DTO_RECEIVE, id, 8);
+		connect_twin_eps(&side, qualifier);
+	}
+	leave_child_idle();
+	return side;
+}
+
+TEST(that_all_fail_overrun_nothing, PROBED, .bare = true)
+{
+	const struct side side = connect_crowd();
+
+	kill_child();
+	for (int i = 0; i < CROWD; i++)
+		expect_event(side.connect_evd, DAT_CONNECTION_EVENT_BROKEN);
+	for (int i = 0; i < CROWD * DEFAULT_DEPTH; i++)
+		assert_int_equal(next_completion(side.recv_evd).status, DAT_DTO_ERR_FLUSHED);
+	expect_no_event(side.async_evd);
+}
+
+static void allow_resizing(void)
+{
+	cannot_resize = false;
+}
+
+TEST(are_left_out_where_they_would_overrun, PROBED, .bare = true)
+{
+	on_test_end(allow_resizing);
+	cannot_resize = true;
+
+	const struct side side = connect_crowd();
+
+	sleep_for(BEAT);
+	expect_no_event(side.async_evd);
+	expect_no_event(side.connect_evd);
+}
+
+TEST(go_on_while_the_evd_is_full, PROBED, .bare = true)
+{
+	fork_twins();
+
+	const DAT_CONN_QUAL qualifier = open_twins();
+
+	own->request_evd = new_evd(own, 1, DAT_EVD_DTO_FLAG);
+	replace_ep(own, NULL);
+	post(own, DAT_DTO_RECEIVE, 1, 8);
+	connect_twin_eps(own, qualifier);
+	leave_child_idle();
+	post(own, DAT_DTO_SEND, 1, 8);
+	sleep_for(2 * BEAT);
+	kill_child();
+	expect_connection(own, DAT_CONNECTION_EVENT_BROKEN);
+	expect_done(own, DAT_DTO_SEND, 1, 8);
+}
+
+/* Both the probe's tries and the patience of the disconnect would outlast the test. */
+TEST(do_not_hold_up_a_graceful_disconnect, PROBED, .bare = true)
+{
+	use_setting("DAPL_ACK_TIMER", "25");
+	use_setting("DAPL_DISCONNECT_TIMEOUT_MS", "600000");
+	fork_twins();
+	connect_twins();
+	leave_child_idle();
+	kill_child();
+	sleep_for(BEAT);
+	assert_ok(dat_ep_disconnect(own->ep, DAT_CLOSE_GRACEFUL_FLAG));
+	expect_connection(own, DAT_CONNECTION_EVENT_DISCONNECTED);
 }

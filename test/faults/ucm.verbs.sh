@@ -3,4 +3,4 @@
 # Faults on UCM, within one host.
 source test/faults/common.sh
 
-run_faults ucm 'peer/*' 'threads/*' 'shortage/with*' 'shortage/*accepts*'
+run_faults ucm 'peer/*' 'probes/*' 'threads/*' 'shortage/with*' 'shortage/*accepts*'
