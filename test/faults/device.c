@@ -90,9 +90,6 @@ TEST(removal_ends_connections_and_waits, .bare = true)
 	open_sides();
 	waiter = connect_and_wait();
 	run_command_in("TEST_REMOVE");
-	/* Soft-RoCE tells only the RDMA CM, and UCM has no socket to lose either. */
-	if (is_provider("UCM"))
-		assert_ok(dat_ep_disconnect(server.ep, DAT_CLOSE_ABRUPT_FLAG));
 	expect_flush_wakes(waiter);
 	expect_ended(&server);
 	assert_ok(dat_lmr_free(server.memory.lmr));

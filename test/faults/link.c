@@ -12,7 +12,7 @@
 
 #define QUALIFIER 21000
 #define PEER_TIMEOUT "3"
-/* Enough for the other host to start, or for CMA to spend its retries. */
+/* Enough for the other host to start. */
 #define PATIENCE (40 * SECONDS)
 
 static bool cuts, is_cut;
@@ -85,10 +85,10 @@ static struct side connect_one(void)
 	return side;
 }
 
-/* By the library itself: nobody polls. */
+/* By the library itself: nobody polls. On CMA, the kernel makes the tries last about 8 s. */
 static void expect_noticed(const struct side *side)
 {
-	const uint64_t give_up = now() + (uint64_t)PATIENCE;
+	const uint64_t give_up = now() + (uint64_t)DEADLINE * (is_provider("CMA") ? 2 : 1);
 
 	while (query_ep(side->ep).ep_state == DAT_EP_STATE_CONNECTED && now() < give_up)
 		sleep_for(20 * MILLISECONDS);
@@ -97,13 +97,8 @@ static void expect_noticed(const struct side *side)
 
 static void expect_loss(const struct side *side, int transfers)
 {
-	DAT_EVENT event;
-
-	for (int i = 0; i < transfers; i++) {
-		assert_ok(try_wait(side->request_evd, PATIENCE, &event));
-		assert_int_not_equal(event.event_data.dto_completion_event_data.status,
-				     DAT_DTO_SUCCESS);
-	}
+	for (int i = 0; i < transfers; i++)
+		assert_int_not_equal(next_completion(side->request_evd).status, DAT_DTO_SUCCESS);
 	expect_connection(side, DAT_CONNECTION_EVENT_BROKEN);
 }
 

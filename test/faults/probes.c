@@ -11,6 +11,46 @@
 #define PROBED .settings = "DAPL_PEER_TIMEOUT_S=2"
 #define BEAT (1200 * MILLISECONDS)
 
+static bool cannot_resize;
+static int (*real_post)(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad);
+static _Atomic DAT_EP_HANDLE unprobed;
+
+static void *real_verb(const char *name)
+{
+	return dlsym(dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
+int ibv_resize_cq(struct ibv_cq *cq, int entries)
+{
+	__typeof__(ibv_resize_cq) *real = real_verb("ibv_resize_cq");
+
+	return cannot_resize ? EOPNOTSUPP : real(cq, entries);
+}
+
+static int watch_post(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
+{
+	if (request->opcode == IBV_WR_RDMA_WRITE && !request->num_sge && qp->qp_context == unprobed)
+		unprobed = NULL;
+	return real_post(qp, request, bad);
+}
+
+struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attributes)
+{
+	__typeof__(ibv_create_qp) *real = real_verb("ibv_create_qp");
+
+	if (pd->context->ops.post_send != watch_post) {
+		real_post = pd->context->ops.post_send;
+		pd->context->ops.post_send = watch_post;
+	}
+	return real(pd, attributes);
+}
+
+static void await_probe(const struct side *side)
+{
+	unprobed = side->ep;
+	eventually(!unprobed);
+}
+
 static DAT_COUNT requests_of(const struct side *side)
 {
 	DAT_BOOLEAN count;
@@ -30,7 +70,9 @@ TEST(make_no_event_and_trigger_no_cno, PROBED)
 
 	struct task *const waiter = start_waiter(server.request_evd, 1);
 
-	assert_code(dat_cno_wait(cno, 2 * BEAT, &triggered), DAT_QUEUE_EMPTY);
+	await_probe(&client);
+	await_probe(&server);
+	assert_code(dat_cno_wait(cno, QUIET, &triggered), DAT_QUEUE_EMPTY);
 	expect_still_waiting(waiter);
 	assert_int_equal(requests_of(&client), 0);
 
@@ -51,7 +93,7 @@ static void fill_queue_around_a_probe(void)
 		fill_pattern(slot(&client, id), 8, id);
 		assert_ok(try_post(&client, DAT_DTO_SEND, id, 8, DAT_COMPLETION_SUPPRESS_FLAG));
 		if (!id)
-			sleep_for(BEAT);
+			await_probe(&client);
 		assert_int_equal(requests_of(&client), id + 1);
 	}
 	assert_code(try_post(&client, DAT_DTO_SEND, DEPTH, 8, 0), POST_QUEUE_FULL);
@@ -78,16 +120,6 @@ TEST(are_not_among_the_flushes, PROBED)
 	for (uint64_t id = 0; id < DEPTH; id++)
 		expect_status(client.request_evd, id, DAT_DTO_ERR_FLUSHED);
 	expect_no_event(client.request_evd);
-}
-
-static bool cannot_resize;
-
-int ibv_resize_cq(struct ibv_cq *cq, int entries)
-{
-	void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	__typeof__(ibv_resize_cq) *real = dlsym(library, "ibv_resize_cq");
-
-	return cannot_resize ? EOPNOTSUPP : real(cq, entries);
 }
 
 /* Idle connections to the child, which share one short EVD. */
@@ -151,7 +183,8 @@ TEST(go_on_while_the_evd_is_full, PROBED, .bare = true)
 	connect_twin_eps(own, qualifier);
 	leave_child_idle();
 	post(own, DAT_DTO_SEND, 1, 8);
-	sleep_for(2 * BEAT);
+	await_probe(own);
+	await_probe(own);
 	kill_child();
 	expect_connection(own, DAT_CONNECTION_EVENT_BROKEN);
 	expect_done(own, DAT_DTO_SEND, 1, 8);
@@ -165,7 +198,9 @@ TEST(do_not_hold_up_a_graceful_disconnect, PROBED, .bare = true)
 	fork_twins();
 	connect_twins();
 	leave_child_idle();
+	await_probe(own);
 	kill_child();
+	/* Not await_probe(), for one may be in flight already, and then no other follows. */
 	sleep_for(BEAT);
 	assert_ok(dat_ep_disconnect(own->ep, DAT_CLOSE_GRACEFUL_FLAG));
 	expect_connection(own, DAT_CONNECTION_EVENT_DISCONNECTED);

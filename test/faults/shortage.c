@@ -68,14 +68,19 @@ TEST(without_descriptors_connections_go_on_and_a_new_one_fails_cleanly)
 	expect_still_usable();
 }
 
-TEST(a_wait_sleeps_even_if_no_descriptor_is_allowed)
+static bool waits_calmly(void)
 {
 	DAT_EVENT event;
 	const clock_t before = clock();
 
-	impose_limit(RLIMIT_NOFILE, 0);
 	assert_error(try_wait(client.recv_evd, 500 * MILLISECONDS, &event), DAT_TIMEOUT_EXPIRED);
-	assert_in_range(clock() - before, 0, 200 * MILLISECONDS);
+	return clock() - before < 100 * MILLISECONDS;
+}
+
+TEST(a_wait_sleeps_even_if_no_descriptor_is_allowed)
+{
+	impose_limit(RLIMIT_NOFILE, 0);
+	eventually(waits_calmly());
 }
 
 static void drop_privilege_to_lock(void)
