@@ -96,10 +96,11 @@ static bool import_ip(const struct sockaddr *given, union dapl_address *address)
 static bool import_ib(const struct sockaddr *given, union dapl_address *address)
 {
 	if (given->sa_family != AF_INET6) {
-		dapl_fail(DAT_INVALID_ADDRESS,
-			  "UCM needs all %zu bytes of the peer's IA address, and cannot use an IP "
-			  "address",
-			  sizeof(address->ib));
+		dapl_report(
+			0,
+			"UCM needs all %zu bytes of the peer's IA address, and cannot use an IP "
+			"address",
+			sizeof(address->ib));
 		return false;
 	}
 	memcpy(&address->ib, given, sizeof(address->ib));

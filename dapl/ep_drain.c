@@ -81,8 +81,8 @@ void dapl_ep_probe(struct dapl_ep *ep)
 	DAPL_GUARD(&queue->lock);
 
 	collect_requests(ep);
-	if (queue->evd && !awaited_requests(queue) && dapl_evd_cannot_overrun(queue->evd) &&
-	    (!receive_evd || dapl_evd_cannot_overrun(receive_evd)))
+	if (queue->evd && !awaited_requests(queue) && dapl_evd_allows_probes(queue->evd) &&
+	    (!receive_evd || dapl_evd_allows_probes(receive_evd)))
 		post_marker(ep);
 }
 

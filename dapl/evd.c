@@ -190,6 +190,7 @@ DAT_RETURN dapl_evd_resize(DAT_EVD_HANDLE handle, DAT_COUNT new_length)
 
 		if (error)
 			return dapl_fail_errno(error, "cannot resize an EVD to %u events", length);
+		evd->cq_size = MAX(evd->cq_size, length);
 	}
 	evd->length = length;
 	return DAT_SUCCESS;

@@ -97,8 +97,8 @@ void dapl_evd_connect_queue(struct dapl_evd *evd, struct dapl_queue *queue, uint
 /* Holds the lock, unless the EVD is new. Creates or enlarges its CQ. Returns 0 or an errno value.
  */
 int dapl_evd_size_cq(struct dapl_evd *evd, uint32_t length);
-/* Whether its CQ has room for every slot of its feeders. */
-bool dapl_evd_cannot_overrun(struct dapl_evd *evd);
+/* Whether its CQ has room for every slot of its feeders. If not, that is logged once. */
+bool dapl_evd_allows_probes(struct dapl_evd *evd);
 
 /* evd_events.c */
 

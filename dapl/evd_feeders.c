@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The work queues that feed an EVD, and the room that they need in its completion queue. */
 #include "dapl/ep.h"
+#include "dapl/log.h"
 
 /* Two hidden signals and a marker from one request queue may be waiting at once. */
 enum {
@@ -36,11 +37,15 @@ int dapl_evd_size_cq(struct dapl_evd *evd, uint32_t length)
 	return error;
 }
 
-bool dapl_evd_cannot_overrun(struct dapl_evd *evd)
+bool dapl_evd_allows_probes(struct dapl_evd *evd)
 {
 	DAPL_GUARD(&evd->lock);
+	const bool fits = evd->total_depth + evd->request_feeders <= evd->cq_size;
 
-	return evd->total_depth + evd->request_feeders <= evd->cq_size;
+	if (!fits)
+		dapl_report(0, "a completion queue cannot grow to hold all its endpoints' queues, "
+			       "so a dead host will not be noticed while they are idle");
+	return fits;
 }
 
 static void remove_feeder(struct dapl_evd *evd, struct dapl_queue *queue)

@@ -37,7 +37,7 @@ void dapl_evd_notify_later(struct dapl_task *task)
 /* Whoever relies on the notification is woken by the clock instead, and so tries again. */
 static DAPL_COLD void do_without_arming(struct dapl_evd *evd, int error)
 {
-	dapl_fail_errno(error, "cannot ask for a completion event");
+	dapl_report(error, "cannot ask for a completion event");
 	dapl_reactor_defer(&dapl_device_of(&evd->object)->reactor, &evd->unarmed_task);
 }
 

@@ -180,9 +180,11 @@ DAT_RETURN dapl_lmr_free(DAT_LMR_HANDLE handle)
 	DAT_UNCANCELLABLE;
 	const int error = dapl_mr_deregister(lmr->mr);
 
-	if (error)
-		return dapl_fail_errno(error, "cannot deregister the memory at %#" PRIx64,
-				       lmr->parameters.registered_address);
+	if (error) {
+		dapl_report(error, "cannot deregister the memory at %#" PRIx64,
+			    lmr->parameters.registered_address);
+		return dapl_status_from_errno(error);
+	}
 	dapl_count(lmr->object.ia, DCNT_IA_LMR_FREE);
 	forget(lmr);
 	return DAT_SUCCESS;

@@ -108,6 +108,42 @@ void dapl_record_failure(const char *cause, const char *reason, const char *reme
 		set_failure(cause, reason, remedy);
 }
 
+__attribute__((format(printf, 3, 0))) static void describe(char message[MESSAGE_SIZE], int error,
+							   const char *format, va_list arguments)
+{
+	vsnprintf(message, MESSAGE_SIZE, format, arguments);
+	if (error)
+		snprintf(strchr(message, '\0'), MESSAGE_SIZE - strlen(message), ": %s",
+			 strerror(error));
+}
+
+static void log_failure(const char *message, const char *remedy, bool absent)
+{
+	const enum dapl_topic topic =
+		!absent && is_news(message) ? DAPL_LOG_ERROR : DAPL_LOG_DEVICE;
+
+	if (dapl_log_is_on(topic))
+		emit(topic, message, remedy);
+}
+
+static const char *remedy_for(int error)
+{
+	return error == EMFILE ? "raise `ulimit -n`" : "";
+}
+
+DAPL_COLD void dapl_report(int error, const char *format, ...)
+{
+	const int saved_errno = errno;
+	char message[MESSAGE_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	describe(message, error, format, arguments);
+	va_end(arguments);
+	log_failure(message, remedy_for(error), false);
+	errno = saved_errno;
+}
+
 __attribute__((format(printf, 5, 0))) static void fail(DAT_RETURN status, const char *cause,
 						       const char *remedy, int error,
 						       const char *format, va_list arguments)
@@ -116,17 +152,9 @@ __attribute__((format(printf, 5, 0))) static void fail(DAT_RETURN status, const 
 	const int saved_errno = errno;
 	char message[MESSAGE_SIZE];
 
-	vsnprintf(message, sizeof(message), format, arguments);
-	if (error)
-		snprintf(strchr(message, '\0'), sizeof(message) - strlen(message), ": %s",
-			 strerror(error));
+	describe(message, error, format, arguments);
 	dapl_record_failure(cause ?: absent ? "no-such-device" : "provider-error", message, remedy);
-
-	const enum dapl_topic topic =
-		!absent && is_news(message) ? DAPL_LOG_ERROR : DAPL_LOG_DEVICE;
-
-	if (dapl_log_is_on(topic))
-		emit(topic, message, remedy);
+	log_failure(message, remedy, absent);
 	errno = saved_errno;
 }
 
@@ -146,7 +174,7 @@ DAPL_COLD DAT_RETURN dapl_fail_errno(int error, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	fail(status, NULL, error == EMFILE ? "raise `ulimit -n`" : "", error, format, arguments);
+	fail(status, NULL, remedy_for(error), error, format, arguments);
 	va_end(arguments);
 	return status;
 }

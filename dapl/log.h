@@ -35,18 +35,23 @@ __attribute__((format(printf, 2, 3))) void dapl_log_write(enum dapl_topic topic,
  * Says why a call fails, also through dat_failure_reason(), and returns status. An adapter that is
  * merely absent is only traced, as is a repeat, because MPI tries every entry on every rank.
  */
-__attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail(DAT_RETURN status, const char *format,
-							   ...);
+__attribute__((format(printf, 2, 3), warn_unused_result)) DAT_RETURN
+dapl_fail(DAT_RETURN status, const char *format, ...);
 
 /* The same for a system error, whose text follows the message. */
-__attribute__((format(printf, 2, 3))) DAT_RETURN dapl_fail_errno(int error, const char *format,
-								 ...);
+__attribute__((format(printf, 2, 3), warn_unused_result)) DAT_RETURN
+dapl_fail_errno(int error, const char *format, ...);
 
 /* The same, with a cause from the list in docs/troubleshooting.md, and what mends it. */
-__attribute__((format(printf, 4, 5))) DAT_RETURN dapl_fail_because(DAT_RETURN status,
-								   const char *cause,
-								   const char *remedy,
-								   const char *format, ...);
+__attribute__((format(printf, 4, 5), warn_unused_result)) DAT_RETURN
+dapl_fail_because(DAT_RETURN status, const char *cause, const char *remedy, const char *format,
+		  ...);
+
+/*
+ * Logs a system error as those do, but leaves dat_failure_reason() alone, whose first use on a
+ * thread may allocate. For a failure that no call returns, or one where MPI's allocator may wait.
+ */
+__attribute__((format(printf, 2, 3))) void dapl_report(int error, const char *format, ...);
 
 /* Only sets what dat_failure_reason() gives this thread. */
 void dapl_record_failure(const char *cause, const char *reason, const char *remedy);

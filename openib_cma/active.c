@@ -139,9 +139,9 @@ static void handle_event(struct cma_handler *handler, const struct rdma_cm_event
 	if (error == ECONNREFUSED) {
 		cma_end(cma, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 	} else if (error) {
-		dapl_fail_errno(error, "cannot connect to %s (after %s)",
-				dapl_address_text(&cma->listener_address).text,
-				rdma_event_str(event->event));
+		dapl_report(error, "cannot connect to %s (after %s)",
+			    dapl_address_text(&cma->listener_address).text,
+			    rdma_event_str(event->event));
 		cma_end(cma, DAT_CONNECTION_EVENT_UNREACHABLE);
 	}
 }

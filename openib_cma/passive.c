@@ -87,8 +87,8 @@ bool dapl_cm_accept(struct dapl_connection *connection, struct dapl_private_data
 		dapl_log(DAPL_LOG_CM, "%s has withdrawn its request",
 			 dapl_address_text(&connection->peer).text);
 	else if (error)
-		dapl_fail_errno(error, "cannot accept the request from %s",
-				dapl_address_text(&connection->peer).text);
+		dapl_report(error, "cannot accept the request from %s",
+			    dapl_address_text(&connection->peer).text);
 	if (error)
 		return false;
 	cma->state = CMA_ACCEPTED;

@@ -105,9 +105,9 @@ bool verbs_connect_to(struct dapl_connection *connection, const struct verbs_hea
 				  : verbs_qp_start(ep->qp, &path);
 
 	if (error) {
-		dapl_fail_errno(error, "%s port %u cannot reach the RDMA port of %s",
-				ibv_get_device_name(ep->qp->nic->context->device),
-				ep->qp->nic->port, dapl_address_text(&connection->peer).text);
+		dapl_report(error, "%s port %u cannot reach the RDMA port of %s",
+			    ibv_get_device_name(ep->qp->nic->context->device), ep->qp->nic->port,
+			    dapl_address_text(&connection->peer).text);
 		return false;
 	}
 	if (!dapl_ep_is_for_datagrams(ep))

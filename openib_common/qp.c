@@ -170,7 +170,7 @@ void dapl_qp_destroy(struct dapl_qp *qp)
 	const int error = qp->qp ? ibv_destroy_qp(qp->qp) : 0;
 
 	if (error)
-		dapl_fail_errno(error, "cannot destroy queue pair %#x", qp->qp->qp_num);
+		dapl_report(error, "cannot destroy queue pair %#x", qp->qp->qp_num);
 	verbs_datagram_forget_all(qp);
 	free(qp);
 }

@@ -56,7 +56,7 @@ void dapl_window_destroy(struct dapl_window *window)
 	const int error = window->mw ? ibv_dealloc_mw(window->mw) : 0;
 
 	if (error)
-		dapl_fail_errno(error, "cannot destroy memory window %#x", window->key);
+		dapl_report(error, "cannot destroy memory window %#x", window->key);
 	if (window->own_mr)
 		ibv_dereg_mr(window->own_mr);
 	free(window);

@@ -133,7 +133,7 @@ static void peer_left(struct dapl_watch *watch)
 		scm_end(scm, DAT_CONNECTION_EVENT_DISCONNECTED);
 		return;
 	}
-	dapl_fail_errno(errno, "lost %s", dapl_address_text(&scm->connection.peer).text);
+	dapl_report(errno, "lost %s", dapl_address_text(&scm->connection.peer).text);
 	scm_end(scm, DAT_CONNECTION_EVENT_BROKEN);
 }
 

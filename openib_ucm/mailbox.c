@@ -101,7 +101,7 @@ static void repair(struct dapl_timer *timer)
 		return;
 	}
 	if (error) {
-		dapl_fail_errno(error, "cannot restart UCM's queue pair");
+		dapl_report(error, "cannot restart UCM's queue pair");
 		dapl_device_faulted(mailbox->nic->device);
 		return;
 	}

@@ -87,7 +87,7 @@ static void drop_unroutable(struct ucm_connection *ucm, int error)
 	ucm_cancel_sends(ucm);
 	if (ucm->state != UCM_AWAITING_REPLY || error == ETIMEDOUT)
 		return;
-	dapl_fail_errno(error, "no route to %s", dapl_address_text(&ucm->peer->address).text);
+	dapl_report(error, "no route to %s", dapl_address_text(&ucm->peer->address).text);
 	ucm->unanswered = UINT32_MAX;
 	dapl_reactor_start_timer(&ucm->cm->device->reactor, &ucm->timer, 0);
 }

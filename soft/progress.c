@@ -90,7 +90,7 @@ void soft_watch(struct soft_link *link, uint32_t events)
 		link->events = events;
 		return;
 	}
-	dapl_fail_errno(errno, "cannot watch a connection");
+	dapl_report(errno, "cannot watch a connection");
 	soft_end(link->qp, DAT_CONNECTION_EVENT_BROKEN);
 }
 

@@ -155,7 +155,7 @@ static DAPL_COLD void conclude(struct iwarp_link *iwarp, int error)
 	const bool hung_up = !error || error == ECONNRESET || error == EPIPE;
 
 	if (!hung_up)
-		dapl_fail_errno(error, "lost %s", dapl_address_text(&qp->connection->peer).text);
+		dapl_report(error, "lost %s", dapl_address_text(&qp->connection->peer).text);
 	soft_end(qp, hung_up ? DAT_CONNECTION_EVENT_DISCONNECTED : DAT_CONNECTION_EVENT_BROKEN);
 }
 

@@ -50,8 +50,7 @@ static void check(struct dapl_timer *timer)
 	if (!unacknowledged || !soft_is_running(qp)) {
 		vigil->kept = false;
 	} else if (is_silent(iwarp->link.fd, timeout_of(vigil))) {
-		dapl_fail_errno(ETIMEDOUT, "lost %s",
-				dapl_address_text(&qp->connection->peer).text);
+		dapl_report(ETIMEDOUT, "lost %s", dapl_address_text(&qp->connection->peer).text);
 		soft_end(qp, DAT_CONNECTION_EVENT_BROKEN);
 	} else {
 		schedule(vigil);

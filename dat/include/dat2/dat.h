@@ -56,7 +56,7 @@ typedef enum dat_close_flags {
 DAT_RETURN dat_strerror(DAT_RETURN status, const char **type_name, const char **subtype_name);
 
 /*
- * Why this thread's last open of an adapter, or registration of memory, failed, in a sentence.
+ * Why the open of an adapter, or registration of memory, that this thread just tried has failed.
  * *cause is set to a fixed word for programs, and *remedy to advice; either pointer may be null.
  * The strings may be empty, and last until the thread's next DAT call. OFED DAPL lacks this
  * function: a program that must run on both can find it with dlsym().
