@@ -83,6 +83,10 @@ void dapl_socket_tune_tcp(DAPL_UNUSED int fd, DAPL_UNUSED const struct dapl_sett
 {
 }
 
+void dapl_socket_defer_acks(DAPL_UNUSED int fd)
+{
+}
+
 void dapl_socket_close(int fd)
 {
 	CHECK(open_sockets-- && close(fd) == 0);
