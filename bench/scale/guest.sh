@@ -11,7 +11,7 @@ UCM u2.0 nonthreadsafe default libdaploucm.so.2 dapl.2.0 "$TEST_DEVICE $TEST_POR
 END
 
 for ia in CMA SCM UCM; do
-	for count in 100 1000; do
+	for count in 100 1000 10000; do
 		sample $ia ours connections $ia $count
 		# Its UCM cannot connect on RoCE.
 		[[ $ia == UCM ]] || sample $ia original connections $ia $count
