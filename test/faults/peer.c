@@ -151,16 +151,44 @@ static void kill_in_stream(int operation, size_t block)
 	expect_still_usable();
 }
 
-#define KILLED_IN_STREAM(name, operation, block) \
+static void *continue_child_later(void *unused)
+{
+	sleep_for(300 * MILLISECONDS);
+	kill(twin, SIGCONT);
+	return unused;
+}
+
+/* The stream goes on meanwhile, as far as it can without the child. */
+static void stop_in_stream(int operation, size_t block)
+{
+	struct stream stream = start_stream(operation, block);
+	pthread_t waker;
+
+	stop_child();
+	assert_int_equal(pthread_create(&waker, NULL, continue_child_later, NULL), 0);
+	run_stream(&stream, 32);
+	assert_int_equal(pthread_join(waker, NULL), 0);
+	drain_stream(&stream);
+	assert_int_equal(stream.succeeded, 32);
+	expect_successes_arrived(&stream);
+	expect_no_event(own->connect_evd);
+	expect_state(own, DAT_EP_STATE_CONNECTED);
+}
+
+#define STRUCK_IN_STREAM(name, operation, block) \
 	TEST(killed_amid_##name, .bare = true) \
 	{ \
 		kill_in_stream(operation, block); \
+	} \
+	TEST(stopped_amid_##name, .bare = true) \
+	{ \
+		stop_in_stream(operation, block); \
 	}
 
-KILLED_IN_STREAM(small_sends, DAT_DTO_SEND, 24)
-KILLED_IN_STREAM(large_sends, DAT_DTO_SEND, 160 * KIB)
-KILLED_IN_STREAM(writes, DAT_DTO_RDMA_WRITE, 40 * KIB)
-KILLED_IN_STREAM(reads, DAT_DTO_RDMA_READ, 160 * KIB)
+STRUCK_IN_STREAM(small_sends, DAT_DTO_SEND, 24)
+STRUCK_IN_STREAM(large_sends, DAT_DTO_SEND, 160 * KIB)
+STRUCK_IN_STREAM(writes, DAT_DTO_RDMA_WRITE, 40 * KIB)
+STRUCK_IN_STREAM(reads, DAT_DTO_RDMA_READ, 160 * KIB)
 
 /* On TCP its window shuts, which must not pass for a dead host. */
 TEST(stopped_for_longer_than_the_peer_timeout_loses_nothing, .bare = true)

@@ -7,6 +7,7 @@
 #include "shm_peer.h"
 #include "soft/link.h"
 #include "soft/shm/segment.h"
+#include "spy.h"
 
 /* This peer is end 0. */
 static struct shm_segment *segment;
@@ -204,3 +205,97 @@ TEST(a_grant_beyond_the_offer_is_declined, OVER_SHM)
 	}
 	expect_pattern(sink, 8, 1);
 }
+
+/* Writes to the victim, and claims its half of the copy. To the provider, it has stopped there. */
+static const uint8_t *stall_in_mid_copy(void)
+{
+	static struct spy spy = { .awaits_help = true };
+	const uint32_t size = 256 * KIB;
+	uint8_t *offered = map_zeros(size);
+	uint32_t state;
+
+	/* Or the provider would take the grant back as soon as it had read its own half. */
+	own_spy = twin_spy = &spy;
+	connect_to_server();
+	victim.memory = new_region(&server, size);
+	fill_pattern(offered, size, 1);
+	send_cell(
+		(struct shm_frame){ .kind = SOFT_WRITE, .carriage = SHM_BY_ADDRESS, .size = size },
+		(uintptr_t)offered);
+	eventually(segment->ends[1].grant_state != SHM_NO_GRANT);
+	state = atomic_exchange(&segment->ends[1].grant_state, SHM_CLAIMED);
+	assert_int_equal(state, SHM_GRANTED);
+	spy.writes_tried++;
+	return offered;
+}
+
+static void finish_copy(const uint8_t *offered)
+{
+	const struct shm_grant grant = segment->ends[1].grant;
+
+	assert_int_equal(grant.address, (uintptr_t)victim.memory.bytes + grant.offset);
+	memcpy(victim.memory.bytes + grant.offset, offered + grant.offset, grant.size);
+	segment->ends[1].grant_state = SHM_COPIED;
+	ring();
+}
+
+TEST(a_stalled_copy_fails_a_free_until_it_is_finished, OVER_SHM)
+{
+	const uint8_t *offered = stall_in_mid_copy();
+
+	assert_ok(dat_lmr_free(new_region(&server, SLOT_SIZE).lmr));
+	assert_error(dat_lmr_free(victim.memory.lmr), DAT_PROVIDER_IN_USE);
+	exchange(&client, &server);
+
+	finish_copy(offered);
+	eventually(segment->ends[1].executed == 1);
+	assert_ok(dat_lmr_free(victim.memory.lmr));
+	expect_pattern(victim.memory.bytes, victim.memory.size, 1);
+	expect_no_event(victim.connect_evd);
+}
+
+TEST(a_stalled_copy_does_not_fail_a_free_once_its_peer_is_gone, OVER_SHM)
+{
+	stall_in_mid_copy();
+	assert_int_equal(shutdown(raw_socket, SHUT_RDWR), 0);
+	assert_ok(dat_lmr_free(victim.memory.lmr));
+	expect_ended(&victim);
+}
+
+TEST(a_stalled_copy_does_not_prevent_a_disconnect, OVER_SHM)
+{
+	const uint8_t *offered = stall_in_mid_copy();
+
+	assert_ok(dat_ep_disconnect(victim.ep, DAT_CLOSE_ABRUPT_FLAG));
+	expect_connection(&victim, DAT_CONNECTION_EVENT_DISCONNECTED);
+	assert_int_equal(segment->ends[1].grant_state, SHM_CLAIMED);
+
+	finish_copy(offered);
+	expect_no_event(victim.connect_evd);
+	assert_int_equal(segment->ends[1].executed, 0);
+	assert_ok(dat_lmr_free(victim.memory.lmr));
+	exchange(&client, &server);
+}
+
+static void *let_go_later(void *unused)
+{
+	sleep_for(QUIET);
+	segment->ends[1].grant_state = SHM_DECLINED;
+	return unused;
+}
+
+/* The call returns only when the peer can no longer write the memory. */
+#define AWAITS_A_SLOW_COPY(name, call) \
+	TEST(name##_awaits_a_slow_copy, OVER_SHM) \
+	{ \
+		pthread_t peer; \
+\
+		stall_in_mid_copy(); \
+		assert_int_equal(pthread_create(&peer, NULL, let_go_later, NULL), 0); \
+		assert_ok(call); \
+		assert_int_not_equal(segment->ends[1].grant_state, SHM_CLAIMED); \
+		assert_int_equal(pthread_join(peer, NULL), 0); \
+	}
+
+AWAITS_A_SLOW_COPY(a_free, dat_lmr_free(victim.memory.lmr))
+AWAITS_A_SLOW_COPY(a_disconnect, dat_ep_disconnect(victim.ep, DAT_CLOSE_ABRUPT_FLAG))
