@@ -9,8 +9,13 @@ $(BUILD)/bench/scale_floor: EXTRA_LIBS = -lrdmacm -libverbs
 $(BUILD)/bench/scale_floor: $(BUILD)/obj/bench/scale_floor.o $(BUILD)/obj/bench/scale/process.o
 	$(link_program)
 
-BENCHMARKS ?= speed curves scaling
+$(BUILD)/bench/calls: private EXTRA_LIBS = -libverbs
+$(BUILD)/bench/calls: $(call objects,bench/calls) $(addprefix $(BUILD)/obj/bench/scale/,node.o process.o) \
+		$(LIBDAT)
+	$(link_program)
+
+BENCHMARKS ?= speed curves instructions scaling
 
 .PHONY: bench
-bench: all $(addprefix $(BUILD)/bench/,floor scale scale_floor)
+bench: all $(addprefix $(BUILD)/bench/,calls floor scale scale_floor)
 	for benchmark in $(BENCHMARKS); do BUILD=$(abspath $(BUILD)) bench/$$benchmark || exit; done
