@@ -50,8 +50,9 @@ tap_equal "the exports are DAPL 2.1.10's without dat_extension_op, as DAT_1.2" \
 	"$(exports "$library" DAT_1.2)"
 tap_equal 'there are 73, and nothing else' 73 "$(nm -D --defined-only "$library" | grep -vc ' A ')"
 tap_equal 'no call leads back into the library' '' "$(readelf -rW "$library" | grep @DAT_1.2)"
-tap_equal 'it imports nothing that allocates, but for the loader at start' \
+# gcov's runtime has imports of its own.
+[[ -n ${TEST_COVERAGE:-} ]] || tap_equal 'it imports nothing that allocates, but for the loader at start' \
 	'dat_v1_ia_open dat_v1_list_providers dlopen dlsym' \
 	"$(nm -D -u --without-symbol-versions "$library" | awk '$1 == "U" { print $2 }' |
-		grep -vE '^(mem(cpy|move|set)$|__(stack_chk|memcpy_chk|[a-z]+san_|gcov_))' | xargs)"
+		grep -vE '^(mem(cpy|move|set)$|__(stack_chk|memcpy_chk|[a-z]+san_))' | xargs)"
 tap_done

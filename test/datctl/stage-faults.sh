@@ -15,6 +15,11 @@ chmod -R a+rX "$work"
 datctl=$work/bin/datctl probe=$work/bin/probe libdat=$work/lib/libdat2.so.2
 export LD_LIBRARY_PATH=$work/lib
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+# gcov complains on stderr unless it can write its counts.
+if [[ -n ${TEST_COVERAGE:-} ]]; then
+	install -d -o 65534 "$GCOV_PREFIX/nobody"
+	nobody+=(env "GCOV_PREFIX=$GCOV_PREFIX/nobody")
+fi
 cma=ofa-v2-rd0 scm=ofa-v2-rxe0-1 ucm=ofa-v2-rxe0-1u
 
 conf=$DAT_OVERRIDE
