@@ -16,8 +16,10 @@
 # shellcheck shell=bash
 
 # Either may be set for one step, as in `pair_host=peer pair_run ...`.
-pair_seconds=60 # the longest that a process may live
-pair_host=local # or peer, the second guest of `guest --two`, or the file of a network namespace
+# The longest that a process may live. It grows with the test's own limit.
+pair_seconds=$((${TEST_TIMEOUT:-0} > 300 ? TEST_TIMEOUT / 5 : 60))
+# Or peer, the second guest of `guest --two`, or the file of a network namespace.
+pair_host=local
 
 pair_harness=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 declare -gA pair_pids=() pair_stacks=() pair_providers=()
