@@ -17,12 +17,29 @@ void call_register(struct call *call)
 	calls[call_count++] = call;
 }
 
+static _Thread_local struct release {
+	any_function *function;
+	word object;
+} overdue;
+
+static void release_overdue(void)
+{
+	const struct release release = overdue;
+	const int error = errno;
+
+	overdue.function = NULL;
+	if (release.function)
+		release.function(release.object);
+	errno = error;
+}
+
 word call_intercept(struct call *call, word *arguments)
 {
 	any_function *const real = call->real;
 	const word *const a = arguments;
 	word result = 0;
 
+	release_overdue();
 	if (call->before)
 		call = call->before(call, arguments);
 	if (!call)
@@ -41,6 +58,8 @@ word call_intercept(struct call *call, word *arguments)
 	}
 	if (!fails)
 		return result;
+	if (call->releases_late)
+		overdue = (struct release){ real, a[0] };
 	errno = call->error;
 	return call->failure;
 }

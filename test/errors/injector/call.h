@@ -27,6 +27,8 @@ struct call {
 	/* A release has its effect, whatever it reports. Otherwise a leak would be nobody's fault.
 	 */
 	bool releases;
+	/* Likewise, but at the thread's next call, as the caller may still read the object. */
+	bool releases_late;
 	/* May change the arguments, or name another call to stand for this one. */
 	struct call *(*before)(struct call *call, word *arguments);
 	/* Runs if the real function did. */

@@ -66,7 +66,7 @@ CALL(ibv_resize_cq, RETURNS(ENOMEM));
 CALL(ibv_destroy_cq, DESTROYS);
 CALL(ibv_create_qp, CREATES);
 CALL(ibv_modify_qp, RETURNS(ENOMEM));
-CALL(ibv_destroy_qp, DESTROYS);
+CALL(ibv_destroy_qp, RETURNS(ENOMEM), FREES, .releases_late = true);
 CALL(ibv_create_srq, CREATES);
 CALL(ibv_modify_srq, RETURNS(ENOMEM));
 CALL(ibv_destroy_srq, DESTROYS);
