@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -29,8 +30,24 @@ void unlock_allocator(void)
 	pthread_mutex_unlock(&lock);
 }
 
-static void enter(void)
+/* ASan allocates while it starts, before it has shadow memory or can pass on a call to a mutex. */
+#define RUNS_BEFORE_ASAN __attribute__((no_sanitize("address")))
+static bool started;
+
+__attribute__((constructor)) static void start(void)
 {
+	started = true;
+}
+
+/* Found before anything is allocated, because dlsym() frees the message of its last failure. */
+static __typeof__(free) *real_free;
+
+RUNS_BEFORE_ASAN static void enter(void)
+{
+	if (!real_free)
+		real_free = dlsym(RTLD_NEXT, "free");
+	if (!started)
+		return;
 	lock_allocator();
 
 	void (*const hook)(void) = allocator_hook;
@@ -39,20 +56,21 @@ static void enter(void)
 		hook();
 }
 
-static void leave(__attribute__((unused)) const int *scope)
+RUNS_BEFORE_ASAN static void leave(__attribute__((unused)) const int *scope)
 {
-	unlock_allocator();
+	if (started)
+		unlock_allocator();
 }
 
 #define WRAP(type, name, arguments, ...) \
-	type name(__VA_ARGS__) \
+	static __typeof__(name) *real_##name; \
+	RUNS_BEFORE_ASAN type name(__VA_ARGS__) \
 	{ \
-		static __typeof__(name) *real; \
 		const int scope __attribute__((cleanup(leave), unused)) = 0; \
 		enter(); \
-		if (!real) \
-			real = dlsym(RTLD_NEXT, #name); \
-		return real arguments; \
+		if (!real_##name) \
+			real_##name = dlsym(RTLD_NEXT, #name); \
+		return real_##name arguments; \
 	}
 
 WRAP(void *, malloc, (size), size_t size)
