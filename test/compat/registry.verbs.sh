@@ -18,7 +18,8 @@ tap_equal 'the port is listed once, by its first u1.2 name that is not for UCM' 
 for name in OpenIB-cma OpenIB-scm ofa-v2-scm "ofa-v2-$TEST_NETDEV"; do
 	tap_check "$name moves data" moves_data "$name"
 done
-tap_check "DAPL 2.1.10's provider works with libdat.so.1 first in the global scope" \
+# That provider leaks.
+LSAN_OPTIONS=detect_leaks=0 tap_check "DAPL 2.1.10's provider works with libdat.so.1 first in the global scope" \
 	"$programs/load" original global libdat.so.1 "$programs/linked2.so"
 
 if ((TEST_PORT == 1)); then

@@ -5,20 +5,40 @@
 # Patterns of test names. The slowest come first, so that the workers finish together.
 # shellcheck disable=SC2034 # for test/run
 declare -A sanitized_tests=(
-	[asan]='soft/links.host conformance/conformance.* wire/* compat/conformance.* model/* errors/*.host
-		soft/dapltest-* soft/drop-in-* soft/adapters.host unit/* registry/samples.host
-		registry/loading.host sanitizers/*'
-	[tsan]='soft/links.host conformance/conformance.host model/*.host soft/dapltest-* unit/core_lock
-		unit/registry sanitizers/*'
+	[asan]='*.verbs wire/*.peers faults/*.host soft/links.host conformance/conformance.host
+		compat/conformance.host model/*.host errors/*.host mpi/*.host soft/dapltest-* soft/drop-in-*
+		soft/adapters.host unit/* registry/samples.host */loading.host datctl/faults.host
+		*/usage.host sanitizers/*'
+	[tsan]='faults/software.host soft/links.host */conformance.host errors/*.host model/*.host
+		soft/dapltest-* unit/core_lock unit/registry sanitizers/*'
+)
+
+# Guest time is dear, so where ASan runs these, they do not run again on the plain build.
+only_under_asan=('compat/conformance.verbs' 'dapltest/*.verbs' 'errors/*.verbs' 'faults/network.host'
+	'faults/@(scm|ucm).verbs' 'interop/@(datagrams|mixed-*).verbs' 'wire/*')
+
+# is_only_under_asan NAME
+is_only_under_asan() {
+	local IFS='|'
+	[[ $1 == @(${only_under_asan[*]}) ]]
+}
+
+beyond_tsan=(
+	# They measure memory.
+	'resources/*'
+	# They start a thread in the child of a threaded process.
+	'process/a_forked_child_can_open_*' 'shortage/*silent_callers_*'
+	# Their order comes through another process, a hand-made peer's socket, or atomics of two sizes.
+	'placement/*' 'single_copy/*' 'iwarp/*' 'format_tcp/*' 'peer/stopped_for_longer_than_*'
+	# TSan takes no note of the locks of a thread that was cancelled inside ppoll().
+	'threads/a_busy_waiter_can_be_cancelled_at_any_moment'
 )
 
 # Cases of the C suites that cannot run under a sanitizer.
 declare -A unsanitized_cases=(
 	# It measures memory.
 	[asan]='resources/an_idle_connection_keeps_*'
-	# These measure memory, start threads after a fork, or rely on an order that TSan cannot see:
-	# through another process, a hand-made peer's socket, or atomics of two sizes.
-	[tsan]='@(resources/*|process/a_forked_child_can_open_*|placement/*|single_copy/*|iwarp/*|format_tcp/*)'
+	[tsan]="@($(IFS='|' && echo "${beyond_tsan[*]}"))"
 )
 
 # sanitizer_enter SANITIZER FOLDER: turns this shell to the sanitizer's build. Every process that
@@ -27,7 +47,7 @@ declare -A unsanitized_cases=(
 # shellcheck disable=SC2034 # for the caller
 sanitizer_enter() {
 	local common="log_path='$2/report'"
-	export TEST_SANITIZER=$1 BUILD=$BUILD/$1
+	export TEST_SANITIZER=$1 BUILD=$BUILD/$1 GUEST_SHARE=$2 TEST_TIMEOUT=$((2 * TEST_TIMEOUT))
 	export LD_LIBRARY_PATH=$BUILD/lib TEST_EXCEPT=${unsanitized_cases[$1]}
 	TEST_ASAN_RUNTIME=$(grep -aoE -m 1 'libasan\.so\.[0-9]+' "$BUILD/lib/libdat2.so.2" || true)
 	export TEST_ASAN_RUNTIME
