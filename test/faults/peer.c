@@ -219,8 +219,10 @@ TEST(stopped_for_longer_than_the_peer_timeout_loses_nothing, .bare = true)
 TEST(replaced_by_exec, .bare = true)
 {
 	/* UCM has only its probes to notice it by. */
+	open_sides();
 	if (is_provider("UCM"))
 		use_setting("DAPL_PEER_TIMEOUT_S", "2");
+	close_sides();
 	fork_twins();
 	connect_twins();
 	if (!is_parent) {
