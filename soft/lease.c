@@ -10,7 +10,7 @@ enum {
 
 /* The kernel's work, in bytes that it could have probed in the same time. */
 #define PROBE_COST (256U << 10)
-#define MONITORING_COST (32 * PROBE_COST)
+#define MONITORING_COST (UINT64_C(32) * PROBE_COST)
 /* A message is checked again for each of its frames, so a longer one is copied carefully. */
 #define MAX_PROBED (1U << 20)
 

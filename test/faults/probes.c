@@ -20,11 +20,11 @@ static void *real_verb(const char *name)
 	return dlsym(dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
-int ibv_resize_cq(struct ibv_cq *cq, int entries)
+int ibv_resize_cq(struct ibv_cq *cq, int cqe)
 {
 	__typeof__(ibv_resize_cq) *real = real_verb("ibv_resize_cq");
 
-	return cannot_resize ? EOPNOTSUPP : real(cq, entries);
+	return cannot_resize ? EOPNOTSUPP : real(cq, cqe);
 }
 
 static int watch_post(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
@@ -34,7 +34,7 @@ static int watch_post(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv
 	return real_post(qp, request, bad);
 }
 
-struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attributes)
+struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
 	__typeof__(ibv_create_qp) *real = real_verb("ibv_create_qp");
 
@@ -42,7 +42,7 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attribu
 		real_post = pd->context->ops.post_send;
 		pd->context->ops.post_send = watch_post;
 	}
-	return real(pd, attributes);
+	return real(pd, qp_init_attr);
 }
 
 static void await_probe(const struct side *side)

@@ -74,7 +74,7 @@ static bool waits_calmly(void)
 	const clock_t before = clock();
 
 	assert_error(try_wait(client.recv_evd, 500 * MILLISECONDS, &event), DAT_TIMEOUT_EXPIRED);
-	return clock() - before < 100 * MILLISECONDS;
+	return clock() - before < CLOCKS_PER_SEC / 10;
 }
 
 TEST(a_wait_sleeps_even_if_no_descriptor_is_allowed)
