@@ -4,7 +4,7 @@
 
 #include <sys/random.h>
 
-#include "soft/qp.h"
+#include "soft/progress.h"
 
 int dapl_pd_create(struct dapl_nic *nic, struct dapl_pd **pd)
 {
@@ -98,6 +98,8 @@ int dapl_mr_deregister(struct dapl_mr *mr)
 	struct dapl_nic *const nic = mr->pd->nic;
 
 	soft_lock(nic);
+	/* An adapter would have placed what has arrived, and MVAPICH2 relies on that. */
+	soft_catch_up(nic);
 	if (!soft_recall(nic, mr->key)) {
 		soft_unlock(nic);
 		return EBUSY;

@@ -171,6 +171,14 @@ void soft_resume(struct dapl_qp *qp)
 		soft_hand_over(qp->nic, false);
 }
 
+void soft_catch_up(struct dapl_nic *nic)
+{
+	nic->passes_until_look = 0;
+	pass(nic, false);
+	if (!nic->consumer_drives && !TAILQ_EMPTY(&nic->hot))
+		soft_hand_over(nic, false);
+}
+
 DAPL_NOINLINE void soft_push(struct dapl_qp *qp)
 {
 	if (qp->state == SOFT_ENDED) {

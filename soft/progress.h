@@ -18,6 +18,8 @@ bool soft_drive_in_reactor(struct dapl_nic *nic);
 void soft_push(struct dapl_qp *qp);
 /* Serves a queue pair that may have work of which its link gives no sign. */
 void soft_resume(struct dapl_qp *qp);
+/* Makes one pass, and leaves the driving to whoever has it. */
+void soft_catch_up(struct dapl_nic *nic);
 /* The queue pair has ended. */
 void soft_forget(struct dapl_qp *qp);
 

@@ -33,6 +33,36 @@ TWIN_TEST_ON_BOTH_LINKS(a_send_that_was_received_succeeds_though_the_peer_leaves
 	}
 }
 
+/* MVAPICH2's MPI_Finalize does this with a credit, and waits for ever if the connection breaks. */
+TWIN_TEST_ON_BOTH_LINKS(a_send_that_has_arrived_is_placed_before_its_memory_is_freed)
+{
+	const DAT_CONN_QUAL qualifier = open_twins();
+	DAT_EVENT event;
+
+	for (int round = 0; round < 20; round++) {
+		const struct region memory = new_region(own, 8);
+
+		connect_twin_eps(own, qualifier);
+		if (!is_parent)
+			post_range(own, DAT_DTO_RECEIVE, &memory, NULL, 0, 8);
+		/* After a poll, the provider's thread stands back for a while. */
+		assert_error(dat_evd_dequeue(own->recv_evd, &event), DAT_QUEUE_EMPTY);
+		meet();
+		if (is_parent)
+			post_range(own, DAT_DTO_SEND, &memory, NULL, 0, 8);
+		meet();
+		assert_ok(dat_lmr_free(memory.lmr));
+		if (is_parent)
+			expect_range(own, DAT_DTO_SEND, 8);
+		else
+			expect_range(own, DAT_DTO_RECEIVE, 8);
+		meet();
+		assert_ok(dat_ep_disconnect(own->ep, DAT_CLOSE_GRACEFUL_FLAG));
+		expect_connection(own, DAT_CONNECTION_EVENT_DISCONNECTED);
+		assert_ok(dat_ep_reset(own->ep));
+	}
+}
+
 /* A process that never makes a file, or a System V segment, leaves none however it ends. */
 static void die_on_making_a_file(void)
 {
