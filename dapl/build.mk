@@ -3,7 +3,9 @@ CORE_OBJECTS := $(call objects,dapl)
 
 # Optimised as one unit. Exceptions make pthread_cleanup_push free until a thread is cancelled.
 # Packing an event's fields into vectors costs more instructions than storing them.
-PROVIDER_FLAGS := $(LTO) -fexceptions -fno-semantic-interposition -fno-plt -fno-tree-slp-vectorize
+# Where a function starts in its cache line moves the shared-memory latency by 6%.
+PROVIDER_FLAGS := $(LTO) -fexceptions -fno-semantic-interposition -fno-plt -fno-tree-slp-vectorize \
+	-falign-functions=64
 $(CORE_OBJECTS): private EXTRA_FLAGS = $(PROVIDER_FLAGS)
 
 # $(eval $(call provider,LIBRARY,DIR,OBJECTS,LIBS)): builds and installs a provider from the
