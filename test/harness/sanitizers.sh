@@ -32,6 +32,8 @@ beyond_tsan=(
 	'placement/*' 'single_copy/*' 'iwarp/*' 'format_tcp/*' 'peer/stopped_for_longer_than_*'
 	# TSan takes no note of the locks of a thread that was cancelled inside ppoll().
 	'threads/a_busy_waiter_can_be_cancelled_at_any_moment'
+	# A thread that is cancelled inside TSan's own code leaves TSan's lock held.
+	'mpi_running/an_asynchronous_cancel_*'
 )
 
 # Cases of the C suites that cannot run under a sanitizer.
