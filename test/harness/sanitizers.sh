@@ -15,7 +15,7 @@ declare -A sanitized_tests=(
 
 # Guest time is dear, so where ASan runs these, they do not run again on the plain build.
 only_under_asan=('compat/conformance.verbs' 'dapltest/*.verbs' 'errors/*.verbs' 'faults/network.host'
-	'faults/@(scm|ucm).verbs' 'interop/@(datagrams|mixed-*).verbs' 'wire/*')
+	'faults/@(scm|ucm).verbs' 'interop/datagrams.verbs' 'wire/*')
 
 # is_only_under_asan NAME
 is_only_under_asan() {
